@@ -89,6 +89,6 @@ clean: ## Remove bin/ and dist/
 	rm -rf bin dist
 
 # The plain manifests of a chart.
-render = { cat config/namespace.yaml; bin/helm template tidetable $(1) --namespace tidetable-system; }
+render = { cat config/namespace.yaml; bin/helm template tidetable $(1) --namespace tidetable-system --no-hooks; }
 
 include hack/tools.mk

@@ -31,6 +31,16 @@ metadata:
   labels:
     app.kubernetes.io/name: tidetable
     app.kubernetes.io/version: "v0.1.0"
+---
+# Source: tidetable/templates/serviceaccount.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: tidetable-uninstall
+  namespace: "tidetable-system"
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
 
 ---
 # Source: tidetable/templates/webhook.yaml
@@ -716,8 +726,9 @@ spec:
                 description: Target chooses what is scheduled.
                 properties:
                   apiVersion:
-                    description: APIVersion is needed only for a kind that Tidetable
-                      does not know, such as "argoproj.io/v1alpha1".
+                    description: |-
+                      APIVersion is needed only for a kind that Tidetable does not know, such as "argoproj.io/v1alpha1".
+                      Beside `kinds`, a name that Tidetable knows means this group's kind if the group has one.
                     maxLength: 253
                     type: string
                   kind:
@@ -1219,8 +1230,9 @@ spec:
                   a selector without a kind chooses whatever is scheduled.'
                 properties:
                   apiVersion:
-                    description: APIVersion is needed only for a kind that Tidetable
-                      does not know, such as "argoproj.io/v1alpha1".
+                    description: |-
+                      APIVersion is needed only for a kind that Tidetable does not know, such as "argoproj.io/v1alpha1".
+                      Beside `kinds`, a name that Tidetable knows means this group's kind if the group has one.
                     maxLength: 253
                     type: string
                   kind:
@@ -1350,8 +1362,9 @@ spec:
                 format: date-time
                 type: string
               whileJob:
-                description: WhileJob ends the Override when this Job finishes, or
-                  stays absent for five minutes.
+                description: |-
+                  WhileJob ends the Override when this Job finishes, or stays absent for five minutes.
+                  A Job that finished before the Override started counts as absent.
                 maxLength: 253
                 type: string
             required:
@@ -1580,6 +1593,11 @@ spec:
                 items:
                   description: ObjectRecord holds the originals of one object.
                   properties:
+                    annotationHash:
+                      description: AnnotationHash identifies the object's annotation
+                        of originals as it was seen. A different one is newer than
+                        this record.
+                      type: string
                     apiVersion:
                       description: APIVersion is the object's group and version.
                       type: string
@@ -2264,8 +2282,9 @@ spec:
                 description: Target chooses what is scheduled.
                 properties:
                   apiVersion:
-                    description: APIVersion is needed only for a kind that Tidetable
-                      does not know, such as "argoproj.io/v1alpha1".
+                    description: |-
+                      APIVersion is needed only for a kind that Tidetable does not know, such as "argoproj.io/v1alpha1".
+                      Beside `kinds`, a name that Tidetable knows means this group's kind if the group has one.
                     maxLength: 253
                     type: string
                   kind:
@@ -3211,6 +3230,7 @@ rules:
   resourceNames:
   - tidetable-webhook
   resources:
+  - mutatingwebhookconfigurations
   - validatingwebhookconfigurations
   verbs:
   - get
@@ -3233,6 +3253,7 @@ rules:
   verbs:
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - apps
@@ -3286,6 +3307,7 @@ rules:
   verbs:
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - apps
@@ -3440,6 +3462,9 @@ subjects:
 - kind: ServiceAccount
   name: tidetable
   namespace: "tidetable-system"
+- kind: ServiceAccount
+  name: tidetable-uninstall
+  namespace: "tidetable-system"
 ---
 # Source: tidetable/templates/rbac-operator.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -3456,6 +3481,9 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: tidetable
+  namespace: "tidetable-system"
+- kind: ServiceAccount
+  name: tidetable-uninstall
   namespace: "tidetable-system"
 ---
 # Source: tidetable/templates/rbac-operator.yaml
@@ -3512,6 +3540,9 @@ subjects:
 - kind: ServiceAccount
   name: tidetable
   namespace: "tidetable-system"
+- kind: ServiceAccount
+  name: tidetable-uninstall
+  namespace: "tidetable-system"
 
 ---
 # Source: tidetable/templates/service.yaml
@@ -3560,6 +3591,10 @@ spec:
       automountServiceAccountToken: true
       nodeSelector:
         kubernetes.io/os: linux
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
       topologySpreadConstraints:
       - topologyKey: kubernetes.io/hostname
         maxSkew: 1
@@ -3575,14 +3610,22 @@ spec:
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: tidetable
-      securityContext:
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
       containers:
       - name: tidetable
         image: "localhost/tidetable:v0.1.0"
         imagePullPolicy: IfNotPresent
+        resources:
+          limits:
+            memory: 1Gi
+          requests:
+            cpu: 100m
+            memory: 128Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
         args:
         - run
         - --namespace=tidetable-system
@@ -3606,18 +3649,79 @@ spec:
           httpGet: {path: /readyz, port: health}
           periodSeconds: 5
           timeoutSeconds: 5
-        resources:
-          limits:
-            memory: 1Gi
-          requests:
-            cpu: 100m
-            memory: 128Mi
-        securityContext:
-          allowPrivilegeEscalation: false
-          capabilities:
-            drop:
-            - ALL
-          readOnlyRootFilesystem: true
+
+---
+# Source: tidetable/templates/webhook.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: tidetable-webhook
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+webhooks:
+- name: deploy.tidetable.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  clientConfig:
+    service:
+      name: tidetable
+      namespace: "tidetable-system"
+      path: /deploy
+      port: 443
+  rules:
+  - apiGroups: ["batch"]
+    apiVersions: ["*"]
+    operations: [UPDATE]
+    resources: ["cronjobs"]
+    scope: "*"
+  - apiGroups: ["apps"]
+    apiVersions: ["*"]
+    operations: [UPDATE]
+    resources: ["deployments"]
+    scope: "*"
+  - apiGroups: ["autoscaling.karmada.io"]
+    apiVersions: ["*"]
+    operations: [UPDATE]
+    resources: ["federatedhpas"]
+    scope: "*"
+  - apiGroups: ["autoscaling"]
+    apiVersions: ["v2"]
+    operations: [UPDATE]
+    resources: ["horizontalpodautoscalers"]
+    scope: "*"
+  - apiGroups: ["karpenter.sh"]
+    apiVersions: ["*"]
+    operations: [UPDATE]
+    resources: ["nodepools"]
+    scope: "*"
+  - apiGroups: ["keda.sh"]
+    apiVersions: ["*"]
+    operations: [UPDATE]
+    resources: ["scaledobjects"]
+    scope: "*"
+  - apiGroups: ["tidetable.dev"]
+    apiVersions: ["*"]
+    operations: [UPDATE]
+    resources: ["spannerautoscalers"]
+    scope: "*"
+  - apiGroups: ["apps"]
+    apiVersions: ["*"]
+    operations: [UPDATE]
+    resources: ["statefulsets"]
+    scope: "*"
+  matchConditions:
+  # The old object decides, since `replace` and `rollout undo` drop the annotation.
+  - name: chosen
+    expression: has(oldObject.metadata.annotations) && "tidetable.dev/originals" in oldObject.metadata.annotations
+  # Neither an edge nor `tidetable restore` waits for the webhook.
+  - name: not-tidetable
+    expression: '!has(request.options.fieldManager) || request.options.fieldManager != "tidetable"'
+  # Karmada gives a member's copy the annotations of the whole, but only its share of the count.
+  - name: not-a-copy-in-a-karmada-member
+    expression: '!has(oldObject.metadata.labels) || !("karmada.io/managed" in oldObject.metadata.labels)'
 
 ---
 # Source: tidetable/templates/webhook.yaml
@@ -3650,3 +3754,88 @@ webhooks:
   # A write at an edge never waits for the webhook.
   - name: not-the-operator
     expression: request.userInfo.username != "system:serviceaccount:tidetable-system:tidetable"
+---
+# Source: tidetable/templates/admission-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: tidetable
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - {apiGroups: ["*"], apiVersions: ["*"], operations: [UPDATE], resources: ["*"], scope: "*"}
+    excludeResourceRules:
+    # What the operator keeps itself, and what is written too often to be worth a look.
+    - {apiGroups: [tidetable.dev], apiVersions: ["*"], operations: [UPDATE], resources: [scheduledtargets, overrides], scope: "*"}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], resources: [secrets, events, endpoints, configmaps, nodes], scope: "*"}
+    - {apiGroups: [coordination.k8s.io, events.k8s.io, discovery.k8s.io], apiVersions: ["*"], operations: [UPDATE], resources: ["*"], scope: "*"}
+  matchConditions:
+  - name: tidetable
+    expression: >-
+      request.userInfo.username in ["system:serviceaccount:tidetable-system:tidetable",
+      "system:serviceaccount:tidetable-system:tidetable-uninstall"]
+  variables:
+  - name: resource
+    expression: request.resource.resource + "." + request.resource.group
+  # A workload has no field here, since its count goes through /scale.
+  - name: scheduled
+    expression: >-
+      {
+        "horizontalpodautoscalers.autoscaling": ["minReplicas", "maxReplicas"],
+        "federatedhpas.autoscaling.karmada.io": ["minReplicas", "maxReplicas"],
+        "scaledobjects.keda.sh": ["minReplicaCount", "maxReplicaCount"],
+        "cronjobs.batch": ["suspend"],
+        "nodepools.karpenter.sh": ["limits", "disruption"],
+        "spannerautoscalers.tidetable.dev": ["processingUnits"]
+      }[?variables.resource].orValue([])
+  - name: annotations
+    expression: >-
+      ["tidetable.dev/originals"] + (variables.resource == "scaledobjects.keda.sh" ? ["autoscaling.keda.sh/paused-replicas"] : [])
+  validations:
+  - message: Tidetable may not change anything but metadata and spec
+    expression: >-
+      [[dyn(object), dyn(oldObject)]].all(pair, pair.all(side, side.all(key,
+      key in ["metadata", "spec", "webhooks"] || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
+  - message: Tidetable may not change a field that it does not schedule
+    expression: >-
+      [[dyn(object.?spec.orValue({})), dyn(oldObject.?spec.orValue({}))]].all(pair, pair.all(side, side.all(key,
+      key in variables.scheduled || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
+  - message: Tidetable may not change more of spec.disruption than its budgets
+    expression: >-
+      [[dyn(object.?spec.?disruption.orValue({})), dyn(oldObject.?spec.?disruption.orValue({}))]].all(pair, pair.all(side, side.all(key,
+      key in ["budgets"] || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
+  - message: Tidetable may not change labels, owners or finalizers
+    expression: >-
+      [[dyn(object.metadata), dyn(oldObject.metadata)]].all(pair, pair.all(side, side.all(key,
+      key in ["annotations", "managedFields", "generation"] || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
+  - message: Tidetable may not change an annotation that is not its own
+    expression: >-
+      [[dyn(object.metadata.?annotations.orValue({})), dyn(oldObject.metadata.?annotations.orValue({}))]].all(pair, pair.all(side, side.all(key,
+      key in variables.annotations || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
+  - message: Tidetable may not change what its webhook sees
+    expression: >-
+      [[dyn(object.?webhooks.orValue([{}])[0]), dyn(oldObject.?webhooks.orValue([{}])[0])]].all(pair, pair.all(side, side.all(key,
+      key in ["clientConfig"] || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
+  - message: Tidetable may not change where its webhook is
+    expression: >-
+      [[dyn(object.?webhooks.orValue([{}])[0].?clientConfig.orValue({})), dyn(oldObject.?webhooks.orValue([{}])[0].?clientConfig.orValue({}))]].all(pair, pair.all(side, side.all(key,
+      key in ["caBundle"] || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
+  - message: Tidetable may not add or remove a webhook
+    expression: size(object.?webhooks.orValue([])) == size(oldObject.?webhooks.orValue([]))
+---
+# Source: tidetable/templates/admission-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: tidetable
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+spec:
+  policyName: tidetable
+  validationActions: [Deny]

@@ -38,6 +38,7 @@ type OverrideSpec struct {
 	For string `json:"for,omitempty"`
 
 	// WhileJob ends the Override when this Job finishes, or stays absent for five minutes.
+	// A Job that finished before the Override started counts as absent.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	WhileJob string `json:"whileJob,omitempty"`

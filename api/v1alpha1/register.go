@@ -15,6 +15,10 @@ const (
 	FieldManager = "tidetable"
 	// ExcludeLabel, set to "true" on a workload, its autoscaler or its namespace, hides it from selectors.
 	ExcludeLabel = "tidetable.dev/exclude"
+	// OriginalsAnnotation holds the originals of a chosen object, as JSON.
+	OriginalsAnnotation = "tidetable.dev/originals"
+	// AllowDataLossAnnotation, set to "true" on a workload, lets Tidetable scale it although that deletes its volumes.
+	AllowDataLossAnnotation = "tidetable.dev/allow-data-loss"
 	// DefaultNamespace is where the operator is installed unless another namespace is chosen.
 	DefaultNamespace = "tidetable-system"
 )

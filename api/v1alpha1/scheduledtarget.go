@@ -86,6 +86,10 @@ type ObjectRecord struct {
 	// +optional
 	Generation int64 `json:"generation,omitempty"`
 
+	// AnnotationHash identifies the object's annotation of originals as it was seen. A different one is newer than this record.
+	// +optional
+	AnnotationHash string `json:"annotationHash,omitempty"`
+
 	// MissingSince is when the object vanished while it was held. Its originals wait an hour for its return.
 	// +optional
 	MissingSince *metav1.Time `json:"missingSince,omitempty"`

@@ -12,6 +12,7 @@ import (
 // +kubebuilder:validation:XValidation:rule="!has(self.name) || has(self.kind)",message="a name needs a kind, such as kind: Deployment"
 type Target struct {
 	// APIVersion is needed only for a kind that Tidetable does not know, such as "argoproj.io/v1alpha1".
+	// Beside `kinds`, a name that Tidetable knows means this group's kind if the group has one.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	APIVersion string `json:"apiVersion,omitempty"`

@@ -18,7 +18,8 @@ image:
 imagePullSecrets: []
 
 # The kinds that the operator may write. It has no permission for a kind that is false,
-# except that it always reads HorizontalPodAutoscalers and SpannerAutoscalers.
+# except that it always reads HorizontalPodAutoscalers and SpannerAutoscalers. An upgrade that turns off a kind
+# fails while one of its objects is scheduled.
 targets:
   Deployment: true
   StatefulSet: true
@@ -42,12 +43,29 @@ spanner:
   endpoint: ""
   insecure: false
 
+# The webhook checks Schedules as they are applied, and keeps deploys from moving what is held.
 webhook:
   enabled: true
   # How long an apply waits for a webhook that does not answer, before it goes ahead.
   timeoutSeconds: 3
   # Where the API server finds the webhook, such as "https://tidetable.example.com:9443", if not by its Service.
   url: ""
+
+admissionPolicy:
+  # Refuses any write of the operator's but to its annotation, to managedFields and to the fields that it schedules.
+  enabled: true
+
+networkPolicy:
+  # Closes the pods to all but the webhook's and the metrics' callers.
+  enabled: false
+  # Who may call each port, as NetworkPolicy peers, such as [{ipBlock: {cidr: 10.0.0.0/28}}] for the API server.
+  # Anyone may if the list is empty.
+  webhookFrom: []
+  metricsFrom: []
+
+uninstall:
+  # Gives every original back before `helm uninstall` removes anything, and fails the uninstall if it cannot.
+  restore: true
 
 crds:
   # False if something else installs them. An uninstall keeps them either way.

@@ -2,102 +2,119 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
-	coordinationv1 "k8s.io/api/coordination/v1"
-	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/cluster"
-	"tidetable.dev/tidetable/internal/operator"
 	"tidetable.dev/tidetable/internal/restore"
 )
 
-const restoreWorkers = 16
+const (
+	restoreWorkers = 16
+	// restoreSettles is how long an operator that holds no Lease gets to show itself, by taking a target again.
+	restoreSettles = 2 * time.Second
+)
 
 func newRestoreCommand(app *app) *cobra.Command {
-	restorer := &restore.Restorer{}
+	restorer, takeLease := &restore.Restorer{}, false
 	cmd := &cobra.Command{
 		Use:   "restore",
-		Short: "Give every target its originals back, before an uninstall",
-		Long: `Give every target its originals back and delete its record. Stop the operator first, or it takes the targets again.
+		Short: "Give every target its originals back",
+		Long: `Give every target its originals back, and remove its annotation and its record. It needs only the objects: the records,
+the CRDs and the operator's namespace may be gone.
 
+It refuses while an operator holds the Lease, and exits with 2, naming them, if any target is left held.
 All namespaces are restored, unless --namespace names one.`,
 		Example: "  tidetable restore --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := app.restConfig()
-			if err != nil {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if restorer.Client, err = app.connect(); err != nil {
 				return err
 			}
-			if restorer.Client, err = cluster.New(config); err != nil {
-				return err
-			}
-			if !restorer.DryRun {
-				if err := app.checkOperatorStopped(cmd.Context(), restorer.Client, restorer.OperatorNamespace); err != nil {
+			ctx := cmd.Context()
+			restorer.Namespace = app.givenNamespace()
+			work := func() error { return app.restoreAll(ctx, restorer) }
+			switch {
+			case restorer.DryRun:
+			case takeLease:
+				return restorer.WithLease(ctx, work)
+			default:
+				if err := restorer.CheckStopped(ctx, app.clock.Now()); err != nil {
 					return err
 				}
 			}
-			return app.restoreAll(cmd.Context(), restorer)
+			return work()
 		},
 	}
 	cmd.Flags().StringVar(&restorer.OperatorNamespace, "operator-namespace", v1alpha1.DefaultNamespace, "the namespace in which the operator ran")
 	cmd.Flags().BoolVar(&restorer.DryRun, "dry-run", false, "print the writes without making them")
+	cmd.Flags().BoolVar(&takeLease, "take-lease", false, "stop a running operator by taking its Lease, until 30 seconds after the end; for an uninstall")
 	return cmd
 }
 
-func (app *app) checkOperatorStopped(ctx context.Context, c client.Client, namespace string) error {
-	lease := &coordinationv1.Lease{}
-	if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: operator.LeaseName}, lease); err != nil {
-		return client.IgnoreNotFound(err)
+// restoreAll goes on past a failure, so that one broken target leaves no other asleep. Then it looks again.
+func (app *app) restoreAll(ctx context.Context, restorer *restore.Restorer) error {
+	targets, forbidden, err := restorer.Find(ctx)
+	if err != nil {
+		return err
 	}
-	holder, renewed := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Spec.RenewTime
-	if holder != "" && renewed != nil && app.clock.Since(renewed.Time) < time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0))*time.Second {
-		return fmt.Errorf("the operator is running as %s, and would take the targets again; stop it first: "+
-			"kubectl scale deployment tidetable --namespace %s --replicas 0", holder, namespace)
+	if len(forbidden) > 0 {
+		fmt.Fprintf(app.ErrOut, "warning: you may not list these kinds, so they were not checked: %s\n", strings.Join(forbidden, ", "))
+	}
+	held := app.release(ctx, restorer, targets)
+	if len(targets) > len(held) && !restorer.DryRun {
+		time.Sleep(restoreSettles)
+		left, _, err := restorer.Find(ctx)
+		if err != nil {
+			return err
+		}
+		for _, t := range left {
+			if name := t.Key.Qualified(); held[name] == "" && t.Chosen() {
+				held[name] = "it was taken again, so an operator is running; stop it"
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(held)) {
+		fmt.Fprintf(app.ErrOut, "error: %s is still held: %s\n", name, held[name])
+	}
+	switch {
+	case len(held) > 0:
+		return fmt.Errorf("%d of %d targets were not restored, and keep their originals; run restore again once that is mended", len(held), max(len(held), len(targets)))
+	case restorer.DryRun:
+		fmt.Fprintf(app.ErrOut, "Targets that would be restored: %d\n", len(targets))
+	default:
+		fmt.Fprintf(app.ErrOut, "Targets restored: %d\n", len(targets))
 	}
 	return nil
 }
 
-// restoreAll goes on past a failure, so that one broken target leaves no other asleep.
-func (app *app) restoreAll(ctx context.Context, restorer *restore.Restorer) error {
+// release prints the writes, and returns why each target that is still held could not be released.
+func (app *app) release(ctx context.Context, restorer *restore.Restorer, targets []restore.Target) map[string]string {
 	var workers errgroup.Group
 	workers.SetLimit(restoreWorkers)
 	var mu sync.Mutex
-	released, failed := 0, 0
-	_, err := restorer.Client.Each(ctx, &v1alpha1.ScheduledTargetList{}, app.givenNamespace(), func(record client.Object) {
+	held := map[string]string{}
+	for _, t := range targets {
 		workers.Go(func() error {
-			writes, err := restorer.Release(ctx, record.(*v1alpha1.ScheduledTarget))
+			writes, err := restorer.Release(ctx, t)
 			mu.Lock()
 			defer mu.Unlock()
 			for _, write := range writes {
 				fmt.Fprintln(app.Out, write)
 			}
 			if err != nil {
-				failed++
-				fmt.Fprintln(app.ErrOut, "error:", err)
-			} else {
-				released++
+				held[t.Key.Qualified()] = err.Error()
 			}
 			return nil
 		})
-	})
-	if err := errors.Join(err, workers.Wait()); err != nil {
-		return err
 	}
-	if failed > 0 {
-		return fmt.Errorf("%d of %d targets were not restored, and keep their records; run restore again once that is mended", failed, failed+released)
-	}
-	if restorer.DryRun {
-		fmt.Fprintf(app.ErrOut, "Targets that would be restored: %d\n", released)
-	} else {
-		fmt.Fprintf(app.ErrOut, "Targets restored: %d\n", released)
-	}
-	return nil
+	_ = workers.Wait() // none fails
+	return held
 }

@@ -101,7 +101,7 @@ func TestWarningsExitWithZero(t *testing.T) {
 		jobs += object("batch/v1", "CronJob", fmt.Sprintf("name: job-%d", i), "")
 	}
 	for manifests, want := range map[string]string{
-		owned + webSchedule(officeHours):                            "ignoreDifferences",
+		owned + webSchedule(officeHours):                            "ServerSideDiff=true,IncludeMutationWebhook=true",
 		hpa("a") + webSchedule(officeHours):                         "10 is above the max",
 		hpa("a") + hpa("b") + webSchedule(officeHours):              "two autoscalers",
 		webSchedule(officeHours) + webSchedule("default: {min: 1}"): "the later one counts",

@@ -110,30 +110,29 @@ func (c *Client) Object(ctx context.Context, kind *target.Kind, namespace, name 
 // Write sends a patch, in one request, and returns the object as it then is.
 func (c *Client) Write(ctx context.Context, patch target.Patch) (*target.Object, error) {
 	o := patch.Object
-	subresource, patchType, body := patch.Request()
 	root := path.Join("/apis", o.Kind.Group)
 	if o.Kind.Group == "" {
 		root = "/api"
 	}
-	request := c.discovery.RESTClient().Patch(patchType).AbsPath(root, o.Kind.Version).
+	request := c.discovery.RESTClient().Patch(types.MergePatchType).AbsPath(root, o.Kind.Version).
 		NamespaceIfScoped(o.Namespace, !o.Kind.ClusterScoped).Resource(o.Kind.Resource).Name(o.Name).
-		Param("fieldManager", v1alpha1.FieldManager).Body(body)
-	if subresource != "" {
-		request.SubResource(subresource)
-	}
-	if patchType == types.ApplyPatchType {
-		request.Param("force", "true")
+		Param("fieldManager", v1alpha1.FieldManager).Body(patch.Request())
+	if patch.Scales() {
+		request.SubResource("scale")
 	}
 	result := request.Do(ctx)
 	if err := result.Error(); err != nil {
 		return nil, fmt.Errorf("writing %s: %w", o.Ref().Qualified(), err)
+	}
+	text, _ := result.Raw()
+	if !patch.Scales() {
+		return o.Kind.Decode(text, o.Namespace)
 	}
 	var answer struct {
 		Metadata struct {
 			ResourceVersion string `json:"resourceVersion"`
 		} `json:"metadata"`
 	}
-	text, _ := result.Raw()
 	if err := json.Unmarshal(text, &answer); err != nil {
 		return nil, fmt.Errorf("reading the answer to a write of %s: %w", o.Ref().Qualified(), err)
 	}

@@ -44,6 +44,7 @@ type Controller struct {
 	client    *cluster.Client
 	clock     clock.PassiveClock
 	namespace string
+	webhook   bool // whether deploys go through Admit
 	log       logr.Logger
 	events    events.EventRecorder
 	// notices bounds the Events that only say that all is well.
@@ -71,19 +72,18 @@ type Controller struct {
 	inventory *target.Inventory
 	sources   map[target.ClaimKey]*source
 	targets   map[target.Ref]*tracked
-	holders   map[target.Ref]target.Ref // the target in whose record an autoscaler's originals are
-	awaited   sets.Set[string]          // lists that must arrive before anything is decided
+	awaited   sets.Set[string] // lists that must arrive before anything is decided
 	savings   savings
 }
 
 // Setup adds the controller to a manager. A standby watches too, so that it is ready when it takes over.
-func Setup(mgr manager.Manager, client *cluster.Client, clock clock.PassiveClock, namespace string) (*Controller, error) {
+func Setup(mgr manager.Manager, client *cluster.Client, clock clock.PassiveClock, namespace string, webhook bool) (*Controller, error) {
 	c := &Controller{
-		client: client, clock: clock, namespace: namespace, log: mgr.GetLogger(),
+		client: client, clock: clock, namespace: namespace, webhook: webhook, log: mgr.GetLogger(),
 		events: mgr.GetEventRecorder(v1alpha1.FieldManager), notices: rate.NewLimiter(1, 100),
 		synced:    make(chan struct{}),
 		inventory: target.NewInventory(namespace), sources: map[target.ClaimKey]*source{},
-		targets: map[target.Ref]*tracked{}, holders: map[target.Ref]target.Ref{},
+		targets:   map[target.Ref]*tracked{},
 		calendars: calendars{byName: map[string]compiledCalendar{}},
 	}
 	c.kinds = &watch.Kinds{Client: client, Put: c.putObject, Remove: c.removeObject, Changed: c.kindChanged}

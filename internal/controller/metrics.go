@@ -38,13 +38,13 @@ var (
 
 func describe(name, help string) *prometheus.Desc { return prometheus.NewDesc(name, help, nil, nil) }
 
-func observeChange(o *target.Object, change *ledger.Change, now time.Time) {
+func observeChange(o *target.Object, change *ledger.Change) {
 	switch {
 	case o == nil:
 	case change.Revert:
 		reverts.WithLabelValues(o.Kind.Label()).Inc()
 	case change.Planned:
-		lateness.WithLabelValues(o.Kind.Label()).Observe(now.Sub(change.Due).Seconds())
+		lateness.WithLabelValues(o.Kind.Label()).Observe(change.Landed.Sub(change.Due).Seconds())
 	}
 }
 

@@ -32,13 +32,13 @@ func (c *Controller) reconcileOverride(ctx context.Context, key target.ClaimKey)
 	status := &v1alpha1.OverrideStatus{ObservedGeneration: o.Generation, Conditions: slices.Clone(o.Status.Conditions), EndTime: instant(life.Until)}
 	end, jobErr := life.Until, error(nil)
 	if o.Spec.WhileJob != "" && !o.Spec.Done {
-		var state jobState
+		var state job
 		switch state, jobErr = c.jobs.state(client.ObjectKey{Namespace: o.Namespace, Name: o.Spec.WhileJob}); {
-		case jobFinished || state == jobDone:
+		case jobFinished || state.endsOverride(life.From):
 			end = now
 		case jobErr != nil:
 			status.JobAbsentSince = o.Status.JobAbsentSince
-		case state == jobAbsent && !now.Before(life.From):
+		case !state.running && !now.Before(life.From):
 			if status.JobAbsentSince = o.Status.JobAbsentSince; status.JobAbsentSince == nil {
 				status.JobAbsentSince = instant(now)
 			}

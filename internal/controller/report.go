@@ -11,18 +11,20 @@ import (
 
 // report is what statuses and metrics need to know of a target.
 type report struct {
-	claims    []*target.Claim
-	missing   bool
-	held      bool
-	fighting  bool
-	at, wake  time.Time
-	frozenBy  *target.Claim
-	wanted    int32 // replicas or units
-	saved     int32 // replicas below the original; negative above it
-	failure   string
-	obstacle  string
-	contested string
-	horizon   time.Time
+	claims      []*target.Claim
+	missing     bool
+	held        bool
+	fighting    bool
+	at, wake    time.Time
+	frozenBy    *target.Claim
+	wanted      int32 // replicas or units
+	saved       int32 // replicas below the original; negative above it
+	failure     string
+	obstacle    string
+	contested   string
+	guard       string
+	unannotated string
+	horizon     time.Time
 }
 
 // publish hands a target's state and what happened to it to its sources.
@@ -30,7 +32,8 @@ func (c *Controller) publish(t *tracked, out *ledger.Outcome, failure string) {
 	r := report{claims: out.Claims, at: out.At, wake: out.Wake, missing: out.Settable() == nil, fighting: out.Fighting, frozenBy: out.Unknown, failure: failure, obstacle: out.Blocked}
 	if out.Answer != nil && len(out.Claims) > 0 {
 		accounts := t.entry.Accounts()
-		r.wanted, r.obstacle, r.contested = out.Answer.Min, out.Obstacle(accounts), out.Contest(accounts)
+		r.wanted, r.obstacle, r.contested = out.Answer.Min, out.Obstacle(accounts), out.Contest(accounts, c.webhook)
+		r.guard, r.unannotated = out.Guard(), out.Unannotated
 		r.held = out.Answer.Held || !out.Answer.Equal(out.Original)
 		if out.Autoscaler != nil || out.Main.Kind.Shape == plan.Count {
 			r.saved = out.Original.Min - out.Answer.Min

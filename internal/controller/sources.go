@@ -5,11 +5,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/cluster"
 	"tidetable.dev/tidetable/internal/plan"
 	"tidetable.dev/tidetable/internal/problem"
 	"tidetable.dev/tidetable/internal/target"
@@ -48,7 +50,8 @@ func (s compiled) schedule() *v1alpha1.Schedule {
 }
 
 func (c *Controller) env() validate.Env {
-	return validate.Env{Now: c.clock.Now(), OperatorNamespace: c.namespace, Calendars: c.Calendar}
+	serves := func(gvk schema.GroupVersionKind) (bool, error) { return cluster.Serves(c.kinds.Need(gvk.GroupKind())) }
+	return validate.Env{Now: c.clock.Now(), OperatorNamespace: c.namespace, Calendars: c.Calendar, Serves: serves}
 }
 
 func (c *Controller) compile(object client.Object) compiled {
@@ -95,10 +98,26 @@ func (c *Controller) putSource(key target.ClaimKey, object client.Object) {
 // replanUsers recompiles the Schedules that use a Calendar. It needs compiling.
 func (c *Controller) replanUsers(calendar string) {
 	uses := func(r v1alpha1.Rule) bool { return slices.Contains(window.CalendarNames(r.When), calendar) }
+	c.recompile(func(s compiled) bool {
+		return s.schedule() != nil && slices.ContainsFunc(s.schedule().Spec.Rules, uses)
+	})
+}
+
+// recompileAmbiguous recompiles the sources whose meaning depends on whether a kind exists.
+func (c *Controller) recompileAmbiguous(kind schema.GroupKind) {
+	if target.Named(kind.Kind) == nil || target.Known(kind) != nil {
+		return
+	}
+	c.compiling.Lock()
+	defer c.compiling.Unlock()
+	c.recompile(func(s compiled) bool { return slices.Contains(s.claim.Ambiguous, kind) })
+}
+
+func (c *Controller) recompile(affected func(compiled) bool) {
 	users := map[target.ClaimKey]*compiled{}
 	c.mu.RLock()
 	for key, s := range c.sources {
-		if schedule := s.schedule(); schedule != nil && slices.ContainsFunc(schedule.Spec.Rules, uses) {
+		if affected(s.compiled) {
 			users[key] = new(s.compiled)
 		}
 	}
@@ -145,7 +164,7 @@ func (c *Controller) replaceSources(versions map[target.ClaimKey]*compiled) {
 		c.mu.Unlock()
 		for _, gvk := range next.claim.Kinds {
 			if next.claim.Unknown == "" {
-				_ = c.kinds.Need(gvk) // its state shows in the status
+				_ = c.kinds.Need(gvk.GroupKind()) // its state shows in the status
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cluster"
@@ -29,7 +30,7 @@ type survey struct {
 	up, wanted int64 // replicas or units
 	horizon    time.Time
 
-	missing, failures, obstacles, frozen, contests, fights []string
+	missing, failures, obstacles, frozen, contests, fights, warnings []string
 }
 
 // survey returns nil for a source that is gone, or whose targets are still being written and will call again.
@@ -84,6 +85,11 @@ func (v *survey) count(ref target.Ref, r *report, main *target.Object) {
 	note(&v.failures, r.failure)
 	note(&v.obstacles, r.obstacle)
 	note(&v.contests, r.contested)
+	note(&v.warnings, r.unannotated)
+	note(&v.warnings, r.guard)
+	if v.claim.TargetName != "" { // a selector's other targets are no less ready for it
+		note(&v.obstacles, r.guard)
+	}
 	if r.missing {
 		note(&v.missing, ref.Qualified()+" does not exist")
 		return
@@ -113,11 +119,12 @@ func (c *Controller) trouble(v *survey) verdict {
 	if v.claim.Absent {
 		return verdict{ok: true}
 	}
-	if v.claim.Unknown != "" {
+	undecided := func(kind schema.GroupKind) bool { _, err := cluster.Serves(c.kinds.Need(kind)); return err != nil }
+	if v.claim.Unknown != "" && !slices.ContainsFunc(v.claim.Ambiguous, undecided) {
 		return verdict{stalled: true, reason: "CalendarMissing", message: v.claim.Unknown + "; the targets stay as they are"}
 	}
 	for _, gvk := range v.claim.Kinds {
-		switch err := c.kinds.Need(gvk); {
+		switch err := c.kinds.Need(gvk.GroupKind()); {
 		case err == nil:
 		case errors.Is(err, cluster.ErrAbsent):
 			return verdict{stalled: true, reason: "KindNotInstalled", message: err.Error() + "; it is scheduled as soon as it is"}
@@ -153,5 +160,5 @@ func (c *Controller) advisories(set conditions, v *survey) {
 	} else {
 		set.while(v1alpha1.ConditionContested, "GitOpsOwner", summary(v.contests))
 	}
-	set.while(v1alpha1.ConditionWarning, reasonCheck, summary(append(v.problems.Warnings(), c.advise(v.claim, v.keys).Warnings()...)))
+	set.while(v1alpha1.ConditionWarning, reasonCheck, summary(slices.Concat(v.warnings, v.problems.Warnings(), c.advise(v.claim, v.keys).Warnings())))
 }

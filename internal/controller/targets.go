@@ -121,24 +121,23 @@ func (c *Controller) write(ctx context.Context, key target.Ref) error {
 	t := c.acquire(key)
 	defer t.working.Unlock()
 	t.unrecorded.Store(true)
-	out, err := c.settle(ctx, t)
+	out, err := c.settle(ctx, t, t.entry.Settle)
 	if t.failing.Store(err != nil); err != nil {
 		return c.fail(t, &out, err)
 	}
 	return nil
 }
 
-func (c *Controller) settle(ctx context.Context, t *tracked) (ledger.Outcome, error) {
+func (c *Controller) settle(ctx context.Context, t *tracked, step func(context.Context, ledger.World) (ledger.Outcome, error)) (ledger.Outcome, error) {
 	if pauses := c.targetAlarm.pauses(); pauses != t.pauses {
 		t.pauses = pauses
 		t.entry.Doubt()
 	}
-	out, err := t.entry.Settle(ctx, world{c, t})
+	out, err := step(ctx, world{c, t})
 	c.targetAlarm.set(t.key, out.Wake, out.Edge)
-	if change := out.Change; err == nil && change != nil && change.Wrote {
-		now := c.clock.Now()
-		t.changes = append(t.changes, happening{Change: *change, target: t.key, at: now})
-		observeChange(out.Settable(), change, now)
+	if change := out.Change; err == nil && change != nil && !change.Landed.IsZero() {
+		t.changes = append(t.changes, happening{Change: *change, target: t.key, at: change.Landed})
+		observeChange(out.Settable(), change)
 	}
 	return out, err
 }
@@ -171,7 +170,7 @@ func (c *Controller) keepBooks(ctx context.Context, key target.Ref) error {
 		return nil // its retry comes back here
 	}
 	done := false
-	out, err := c.settle(ctx, t)
+	out, err := c.settle(ctx, t, t.entry.Annotate)
 	if err == nil {
 		done, err = t.entry.Record(ctx, world{c, t}, &out)
 	}

@@ -89,6 +89,7 @@ func (c *Controller) arrived(list string) {
 }
 
 func (c *Controller) kindChanged(kind schema.GroupKind) {
+	c.recompileAmbiguous(kind)
 	switch {
 	case !c.isSynced():
 		c.arrived("")
@@ -113,7 +114,7 @@ func (c *Controller) kindChanged(kind schema.GroupKind) {
 // touchAll has every target and every status looked at again. What is right costs no request.
 func (c *Controller) touchAll() {
 	c.mu.RLock()
-	keys := sets.KeySet(c.targets)
+	keys := sets.KeySet(c.targets).Insert(c.inventory.Marked()...)
 	claims := make([]target.ClaimKey, 0, len(c.sources))
 	for key, s := range c.sources {
 		keys.Insert(c.inventory.Reach(s.claim)...)
@@ -129,7 +130,13 @@ func (c *Controller) touch(keys ...target.Ref) {
 	if !c.isSynced() {
 		return
 	}
-	keys = slices.DeleteFunc(keys, func(key target.Ref) bool { return c.targets[key] == nil && len(c.inventory.Target(key).Claims) == 0 })
+	keys = slices.DeleteFunc(keys, func(key target.Ref) bool {
+		if c.targets[key] != nil {
+			return false
+		}
+		t := c.inventory.Target(key)
+		return len(t.Claims) == 0 && !t.Marked()
+	})
 	c.edges.AddWithOpts(priorityqueue.AddOpts{}, keys...)
 }
 

@@ -36,21 +36,21 @@ func (w world) Look(key target.Ref, record *v1alpha1.ScheduledTargetSpec) ledger
 
 // blindness says why a part of the target cannot be seen. Unknown never releases, and never holds either.
 func (c *Controller) blindness(s *ledger.Situation, record *v1alpha1.ScheduledTargetSpec) error {
-	if len(s.Claims) == 0 && len(record.Objects) == 0 {
+	if len(s.Claims) == 0 && len(record.Objects) == 0 && !s.Marked() {
 		return nil
 	}
-	var needed []schema.GroupVersionKind
+	var needed []schema.GroupKind
 	for _, r := range record.Objects {
-		needed = append(needed, schema.FromAPIVersionAndKind(r.APIVersion, r.Kind))
+		needed = append(needed, schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupKind())
 	}
 	for _, o := range s.Objects() {
-		needed = append(needed, o.Kind.GroupVersionKind)
+		needed = append(needed, o.Kind.GroupKind())
 	}
 	if s.Delegate != nil {
-		needed = append(needed, target.ScaledObject.GroupVersionKind)
+		needed = append(needed, target.ScaledObject.GroupKind())
 	}
-	for _, gvk := range needed {
-		if err := c.kinds.Need(gvk); err != nil && !errors.Is(err, cluster.ErrAbsent) {
+	for _, kind := range needed {
+		if err := c.kinds.Need(kind); err != nil && !errors.Is(err, cluster.ErrAbsent) {
 			return err
 		}
 	}
@@ -58,12 +58,8 @@ func (c *Controller) blindness(s *ledger.Situation, record *v1alpha1.ScheduledTa
 		return nil
 	}
 	// Bounds can be moved without seeing the workload, so only its first list is waited for.
-	governed := s.Autoscaler.Governs
-	if err := c.kinds.Need(schema.FromAPIVersionAndKind(governed.APIVersion, governed.Kind)); errors.Is(err, watch.ErrPending) {
+	if err := c.kinds.Need(s.Key.GroupKind); errors.Is(err, watch.ErrPending) {
 		return err
-	}
-	if holder, held := c.holders[s.Autoscaler.Ref()]; held && holder != s.Key {
-		return fmt.Errorf("%s is waiting to get its originals back as part of %s", s.Autoscaler.Ref(), holder)
 	}
 	return nil
 }
@@ -82,7 +78,7 @@ func (w world) Patch(ctx context.Context, patch target.Patch) error {
 	if old := w.inventory.Object(o.Ref()); old != nil && old.UID == o.UID && !target.Older(o.ResourceVersion, old.ResourceVersion) && old.ResourceVersion != o.ResourceVersion {
 		w.inventory.Put(o)
 	} else if old != nil && old.ResourceVersion == patch.Object.ResourceVersion {
-		return fmt.Errorf("writing %s: the API server accepted the write but changed nothing; an admission webhook may be undoing it", o.Ref().Qualified())
+		return fmt.Errorf("writing %s: %w", o.Ref().Qualified(), ledger.ErrUndone)
 	}
 	return nil
 }
@@ -142,37 +138,12 @@ func (w world) noteAnswer(record *v1alpha1.ScheduledTarget) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if record == nil || !target.Older(record.ResourceVersion, w.t.recordVersion) || w.t.record == w.t.entry.Stored() {
-		w.noteRecord(w.t, record)
+		w.t.noteRecord(record)
 	}
 }
 
 // noteRecord keeps the latest that is known of a target's record. It needs mu.
-func (c *Controller) noteRecord(t *tracked, record *v1alpha1.ScheduledTarget) {
-	autoscalers := func(record *v1alpha1.ScheduledTarget) []target.Ref {
-		var refs []target.Ref
-		for i := 0; record != nil && i < len(record.Spec.Objects); i++ {
-			if ref := target.RefTo(t.key.Namespace, record.Spec.Objects[i].ObjectRef); ref != t.key {
-				refs = append(refs, ref)
-			}
-		}
-		return refs
-	}
-	before := autoscalers(t.record)
-	for _, ref := range before {
-		if c.holders[ref] == t.key {
-			delete(c.holders, ref)
-		}
-	}
-	for _, ref := range autoscalers(record) {
-		if _, held := c.holders[ref]; !held {
-			c.holders[ref] = t.key
-		}
-	}
-	for _, ref := range before {
-		if o := c.inventory.Object(ref); o != nil && o.Key() != t.key && c.holders[ref] != t.key {
-			c.touch(o.Key())
-		}
-	}
+func (t *tracked) noteRecord(record *v1alpha1.ScheduledTarget) {
 	if t.record = record; record != nil {
 		t.recordVersion = record.ResourceVersion
 	}
@@ -188,7 +159,7 @@ func (c *Controller) recordStream() *watch.Stream {
 		if version == t.recordVersion && record != nil || target.Older(version, t.recordVersion) {
 			return
 		}
-		c.noteRecord(t, record)
+		t.noteRecord(record)
 		t.recordVersion = version
 		c.touch(key)
 	}

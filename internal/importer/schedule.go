@@ -125,7 +125,7 @@ func (c *change) schedule(d *draft) {
 		return
 	}
 	source, problems := plan.CompileSchedule(d.name, o.schedule, nil)
-	_, found := target.Aim(target.ClaimKey{Kind: o.kind, Namespace: c.key(o.kind, o.namespace, "").namespace, Name: o.name}, &d.Target, source, "")
+	_, found := target.Aim(target.ClaimKey{Kind: o.kind, Namespace: c.key(o.kind, o.namespace, "").namespace, Name: o.name}, &d.Target, source, target.Scope{})
 	for _, p := range append(problems, found...) {
 		if p.Warning {
 			continue

@@ -37,9 +37,10 @@ type Entry struct {
 	forecast *forecast
 	change   *Change // under way
 	fight    fight
-	orphaned bool      // the record was deleted by someone else
-	doubt    bool      // another operator may have changed the record
-	linger   time.Time // the record must outlast writes that it permitted
+	orphaned bool // the record was deleted by someone else
+	doubt    bool // another operator may have changed the record
+	clock    clockDoubt
+	refusals map[target.Ref]refusal // of annotations
 }
 
 // Open starts from a stored record, or from nil.
@@ -54,11 +55,15 @@ func (e *Entry) Adopt(record *v1alpha1.ScheduledTarget) {
 	e.orphaned = record == nil && len(e.spec.Objects) > 0
 	if e.stored = record; record != nil {
 		e.spec, e.forecast = *record.Spec.DeepCopy(), nil
+		e.clock.reset()
 	}
 }
 
 // Doubt has the record read again before the next patch. It is for a process that was paused, and may have been replaced.
-func (e *Entry) Doubt() { e.doubt = true }
+func (e *Entry) Doubt() {
+	e.doubt = true
+	e.clock.reset()
+}
 
 // Stored returns the record as last acknowledged, or nil.
 func (e *Entry) Stored() *v1alpha1.ScheduledTarget { return e.stored }
@@ -67,13 +72,23 @@ func (e *Entry) Stored() *v1alpha1.ScheduledTarget { return e.stored }
 func (e *Entry) Accounts() target.Accounts { return e.spec.Objects }
 
 // maxMoves is far more than a target needs, unless others write to it faster than it can be read.
-const maxMoves = 16
+const maxMoves = 24
 
 // ErrBusy means that every write met a newer version.
 var ErrBusy = errors.New("it changed again before each write")
 
-// Settle gives the target its present values. It stores the record only if it must; Record does the rest later.
-func (e *Entry) Settle(ctx context.Context, w World) (Outcome, error) {
+// ErrUndone is a World's answer to a patch that was accepted, but had no effect.
+var ErrUndone = errors.New("the API server accepted the write but changed nothing; an admission webhook may be undoing it")
+
+// Settle gives the target its present values. It annotates and stores the record only if it must.
+func (e *Entry) Settle(ctx context.Context, w World) (Outcome, error) { return e.settle(ctx, w, false) }
+
+// Annotate is Settle, and then brings the objects' annotations and managedFields up to date. Record comes after it.
+func (e *Entry) Annotate(ctx context.Context, w World) (Outcome, error) {
+	return e.settle(ctx, w, true)
+}
+
+func (e *Entry) settle(ctx context.Context, w World, annotate bool) (Outcome, error) {
 	var out Outcome
 	reloaded := false
 	for range maxMoves {
@@ -96,11 +111,14 @@ func (e *Entry) Settle(ctx context.Context, w World) (Outcome, error) {
 			}
 			continue
 		}
-		if stale := e.observe(s, now); stale != nil {
-			if err := w.Reread(ctx, stale); err != nil {
+		if old := e.observe(s, now, e.clock.latest(now)); old != nil {
+			if err := w.Reread(ctx, old); err != nil {
 				return out, err
 			}
-			e.Accounts().Of(stale).ResourceVersion = "" // nothing is newer than a live read, even if etcd went back
+			e.Accounts().Of(old).ResourceVersion = "" // nothing is newer than a live read, even if etcd went back
+			continue
+		}
+		if e.doubt {
 			continue
 		}
 		if s.Unknown != nil && e.spec.Scheduled == nil && len(s.overrides()) == 0 {
@@ -109,49 +127,64 @@ func (e *Entry) Settle(ctx context.Context, w World) (Outcome, error) {
 
 		wants := e.wants(&out, now)
 		writes, revert := e.writes(wants, out.Answer)
-		if len(writes) == 0 {
-			e.deliver(&out, wants, now)
+		pausing := len(writes) > 0 && revert && e.fight.pausing(now)
+		var err error
+		if len(writes) > 0 && !pausing {
+			e.begin(&out, writes, revert, now)
+			err = e.write(ctx, w, s, wants, writes, now)
+		} else if patch, due := e.nextAnnotation(s, wants, annotate, now); due {
+			err = e.annotate(ctx, w, patch)
+		} else {
+			if out.Fighting = pausing; pausing {
+				out.wakeBy(e.fight.next, false)
+			} else {
+				e.deliver(&out, wants, now)
+			}
+			out.Unannotated = e.unannotated(s)
 			return out, nil
 		}
-		if revert && e.fight.pausing(now) {
-			out.Fighting = true
-			out.wakeBy(e.fight.next, false)
-			return out, nil
-		}
-		e.begin(&out, writes, revert, now)
-		if err := e.write(ctx, w, s, writes, now); err != nil {
+		if err != nil {
 			return out, err
 		}
 	}
 	return out, fmt.Errorf("writing %s: %w", e.key, ErrBusy)
 }
 
-// write makes one move: the record if it does not yet permit the writes, else the patch of the first object.
-func (e *Entry) write(ctx context.Context, w World, s *Situation, writes []target.Want, now time.Time) error {
+// write makes one move: the annotation or the record if it does not yet permit the writes, else the patch of the first object.
+func (e *Entry) write(ctx context.Context, w World, s *Situation, wants, writes []target.Want, now time.Time) error {
 	if e.doubt {
 		return nil // the record is read again first
 	}
-	if !e.permitted(writes, now) {
+	o, holds := writes[0].Object, false
+	patch := target.Patch{Object: o}
+	for _, want := range writes {
+		if want.Object == o {
+			patch.Fields, holds = append(patch.Fields, target.Field{Name: want.Field, Value: want.Value}), holds || want.Held
+		}
+	}
+	// Giving back needs neither, so that a sleeper wakes even where they cannot be written.
+	annotation, due := e.annotation(s, o, wants, false)
+	if holds && due && patch.Scales() {
+		return e.annotate(ctx, w, annotation)
+	}
+	if holds && !e.permitted(writes, now) {
 		_, err := e.store(ctx, w, e.draft(s, now))
 		return err
 	}
-	patch := target.Patch{Object: writes[0].Object}
-	for _, want := range writes {
-		if want.Object == patch.Object {
-			patch.Fields = append(patch.Fields, target.Field{Name: want.Field, Value: want.Value})
-		}
+	err := e.patch(ctx, w, patch, annotation)
+	if stale(err) {
+		return w.Reread(ctx, o)
 	}
-	err := w.Patch(ctx, patch)
-	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		return w.Reread(ctx, patch.Object)
-	}
-	if err == nil && !e.change.Wrote {
-		if e.change.Wrote = true; e.change.Revert {
+	if err == nil {
+		if e.change.Revert && e.change.Landed.IsZero() {
 			e.fight.reverted(now)
 		}
+		e.change.Landed = w.Now()
 	}
 	return err
 }
+
+func stale(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
 
 // wants returns what each field should be now, and notes the answer and the next wake-up in the outcome.
 func (e *Entry) wants(out *Outcome, now time.Time) []target.Want {
@@ -226,7 +259,7 @@ func (e *Entry) deliver(out *Outcome, wants []target.Want, now time.Time) {
 		ref := e.Accounts().Of(o).ObjectRef
 		e.spec.Objects = slices.DeleteFunc(e.spec.Objects, func(r v1alpha1.ObjectRecord) bool { return r.ObjectRef == ref })
 	}
-	if e.change != nil && e.change.Wrote {
+	if e.change != nil && !e.change.Landed.IsZero() {
 		out.Change = e.change
 	}
 	e.change = nil

@@ -91,15 +91,21 @@ type Preview struct {
 
 // Foresee plans a target without writing anything. The record, which supplies the originals, may be nil.
 func Foresee(inv *target.Inventory, key target.Ref, record *v1alpha1.ScheduledTarget, now time.Time) Preview {
-	e := Open(key, record)
-	for i := range e.spec.Objects { // a file may be older than the record, and is still what was asked about
-		e.spec.Objects[i].ResourceVersion = ""
-	}
+	e := openReadOnly(key, record)
 	p := Preview{Situation: Look(inv, key, &e.spec)}
 	if p.Settable() != nil {
-		e.observe(&p.Situation, now)
+		e.observe(&p.Situation, now, now)
 		p.Accounts = e.Accounts()
 		p.Plan = plan.New(p.Subject(p.Accounts), e.sources(&p.Situation))
 	}
 	return p
+}
+
+// openReadOnly is Open for objects that may be older than the record, and are still what was asked about.
+func openReadOnly(key target.Ref, record *v1alpha1.ScheduledTarget) *Entry {
+	e := Open(key, record)
+	for i := range e.spec.Objects {
+		e.spec.Objects[i].ResourceVersion = ""
+	}
+	return e
 }

@@ -1,6 +1,9 @@
 package ledger
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,8 +18,8 @@ import (
 const keepMissing = time.Hour
 
 // observe brings the working record up to date with the objects. It returns one that is older than the record, if any:
-// that is a stale read, from which nothing may be learnt.
-func (e *Entry) observe(s *Situation, now time.Time) (stale *target.Object) {
+// that is a stale read, from which nothing may be learnt. A step may have been written if it is due by latest.
+func (e *Entry) observe(s *Situation, now, latest time.Time) (stale *target.Object) {
 	objects := append(s.Objects(), s.Former...)
 	for _, o := range objects {
 		if r := e.Accounts().Of(o); r != nil && target.Older(o.ResourceVersion, r.ResourceVersion) {
@@ -27,7 +30,7 @@ func (e *Entry) observe(s *Situation, now time.Time) (stale *target.Object) {
 		if e.Accounts().Of(o) == nil {
 			e.spec.Objects = append(e.spec.Objects, v1alpha1.ObjectRecord{ObjectRef: o.ObjectRef(), UID: o.UID})
 		}
-		e.observeObject(s, o, e.Accounts().Of(o), now)
+		e.observeObject(s, o, e.Accounts().Of(o), now, latest)
 	}
 
 	kept := e.spec.Objects[:0]
@@ -45,10 +48,18 @@ func (e *Entry) observe(s *Situation, now time.Time) (stale *target.Object) {
 	return nil
 }
 
-func (e *Entry) observeObject(s *Situation, o *target.Object, r *v1alpha1.ObjectRecord, now time.Time) {
+func (e *Entry) observeObject(s *Situation, o *target.Object, r *v1alpha1.ObjectRecord, now, latest time.Time) {
+	replaced, count := r.UID != o.UID, o.Kind.Shape == plan.Count
+	var annotated target.Originals
+	if hash := hashOf(o.Annotation.Text); believable(s, o, r) && (hash != r.AnnotationHash || replaced) {
+		annotated, r.AnnotationHash = o.Originals(), hash
+		e.adopt(o, annotated)
+	} else if !count {
+		annotated = o.Originals()
+	}
 	for _, live := range o.Fields {
 		if e.Accounts().Field(o, live.Name) == nil {
-			account := v1alpha1.FieldRecord{Name: live.Name, Original: live.Original()}
+			account := v1alpha1.FieldRecord{Name: live.Name, Original: s.FirstOriginal(o, live)}
 			if account.Original != live.Value { // another downscaler left it asleep; waking it is now Tidetable's job
 				account.Held, account.Applied = true, live.Value
 			}
@@ -57,50 +68,82 @@ func (e *Entry) observeObject(s *Situation, o *target.Object, r *v1alpha1.Object
 	}
 	for i := range r.Fields {
 		account := &r.Fields[i]
-		seen := sighting{Field: o.Fields.Get(account.Name), account: account, now: now, replaced: r.UID != o.UID, ownsZero: o.Kind.OwnsZero}
+		seen := sighting{Field: o.Fields.Get(account.Name), account: account, replaced: replaced}
+		// The annotation is written with any field but a count, and then says exactly what Tidetable wrote.
+		exact := !count && annotated != nil && !o.Annotation.Foreign
+		seen.ours = seen.Writer == target.Tidetable || annotated[account.Name].Holds(seen.Value) ||
+			seen.Value != "" && (account.Held && seen.Value == account.Applied || !exact && e.mayHaveWritten(account, seen.Value, latest))
 		// A step that is due may have been written just before a crash, and overwritten since. A write through
 		// /scale has no timestamp, so only the generation can show that there was no room for both.
-		if o.Kind.Shape == plan.Count && dueToHold(account, now) && (seen.replaced || o.Generation > r.Generation+1) {
+		if count && dueToHold(account, now) && (replaced || o.Generation > r.Generation+1) {
 			account.Held = true
 		}
+		before := account.Original
 		switch {
 		case o == s.Main && s.Autoscaler != nil:
-			seen.governedCount(s.Parks())
-		case seen.ours():
+			seen.governedCount(s.Parks(), now)
+		case seen.ours:
 			seen.claim()
 		case seen.Value == account.Original:
 			account.Seen = ""
 		case seen.Value != "" && seen.Value == account.Seen:
-		case o.Kind.Shape != plan.Count || seen.declared() || !account.Held:
+		case !count || seen.declared() || !account.Held:
 			if account.Original = o.Kind.Own(seen.Value, account); account.Original != seen.Value {
 				account.Seen = seen.Value
 			}
 		}
+		// Only the record says that a count was free when someone scaled it, and another operator may have moved that on.
+		e.doubt = e.doubt || count && account.Original != before && !seen.declared()
 	}
 	r.UID, r.ResourceVersion, r.Generation, r.MissingSince = o.UID, o.ResourceVersion, o.Generation, nil
+}
+
+// mayHaveWritten reports whether a value is announced, and due by latest or by the clock of whoever stored the record.
+func (e *Entry) mayHaveWritten(account *v1alpha1.FieldRecord, value string, latest time.Time) bool {
+	return slices.ContainsFunc(account.Announced, func(a v1alpha1.Announcement) bool {
+		return a.Held && a.Value == value && (!a.NotBefore.After(latest) || e.spec.Next == nil || a.NotBefore.Before(e.spec.Next.At))
+	})
+}
+
+func hashOf(annotation string) string {
+	sum := sha256.Sum256([]byte(annotation))
+	return hex.EncodeToString(sum[:8])
+}
+
+// believable reports whether an object's annotation is at least as new as its account. Someone else's write brings
+// an old one, which counts only for an object that Tidetable does not know.
+func believable(s *Situation, o *target.Object, r *v1alpha1.ObjectRecord) bool {
+	switch a := o.Annotation; {
+	case a.Text == "":
+		return false
+	case !a.Foreign || r.UID != o.UID:
+		return true
+	default:
+		return len(r.Fields) == 0 && (!a.Alone || s.chosen())
+	}
+}
+
+// adopt takes the originals from an annotation that the webhook, another operator or a backup wrote.
+func (e *Entry) adopt(o *target.Object, annotated target.Originals) {
+	for _, name := range slices.Sorted(maps.Keys(annotated)) {
+		original, account := annotated[name], e.account(target.Want{Object: o, Field: name})
+		if account.Original != string(original.Value) {
+			account.Original, account.Seen = string(original.Value), ""
+		}
+		if o.Kind.Shape != plan.Count && len(original.Held) > 0 {
+			account.Held, account.Applied = true, string(original.Held[len(original.Held)-1])
+		}
+	}
 }
 
 // sighting is a live field beside its account.
 type sighting struct {
 	target.Field
 	account *v1alpha1.FieldRecord
-	now     time.Time
+	// ours is true if Tidetable wrote the value, perhaps just before a crash. Doubt says yes, which keeps the original.
+	ours bool
 	// replaced is true for an object that was recreated or restored, whose field managers may be anyone's.
 	replaced bool
-	ownsZero bool
-}
-
-// ours reports whether Tidetable wrote the value, perhaps just before a crash. Doubt says yes, which keeps the original.
-func (s sighting) ours() bool {
-	if s.Writer == target.Tidetable || s.account.Held && s.Value == s.account.Applied && s.Value != "" {
-		return true
-	}
-	untracked := s.Writer == target.Nobody && (s.Value != "0" || !s.ownsZero)
-	return slices.ContainsFunc(s.account.Announced, func(a v1alpha1.Announcement) bool {
-		due := !a.NotBefore.After(s.now)
-		// One that is not due yet may have been written before the clock was set back; but anyone's zero has no owner.
-		return a.Held && a.Value == s.Value && s.Value != "" && (due && s.replaced || untracked && (due || s.Value != "0"))
-	})
 }
 
 func (s sighting) claim() {
@@ -119,21 +162,16 @@ func dueToHold(account *v1alpha1.FieldRecord, now time.Time) bool {
 
 // governedCount accounts for a count that an autoscaler moves. Its moves are not recorded: the original is what was
 // declared, and matters only for whether the workload is parked at zero, and for the day when the autoscaler goes.
-func (s sighting) governedCount(parks bool) {
-	seen := s.account.Seen
-	s.account.Seen = ""
+func (s sighting) governedCount(parks bool, now time.Time) {
+	floored := s.ours || (s.account.Held || dueToHold(s.account, now)) && s.account.Applied != "0"
 	switch parked := s.account.Original == "0"; {
-	case s.ours() && s.Value == "0":
-		if s.claim(); s.Writer == target.Declarer { // restored asleep; it may stay at zero once it is released
-			s.account.Seen = s.Value
-		}
-	case s.Value == seen:
-		s.account.Seen = seen
-	case s.ours():
-		if parked { // a floor woke it, and from now on the autoscaler keeps it up
-			s.account.Original = "1"
-		}
-	case s.declared() || parks && !s.account.Held && parked != (s.Value == "0"):
+	case s.ours && s.Value == "0":
+		s.claim()
+	case s.declared() && !s.ours:
+		s.account.Original = s.Value
+	case parked && s.Value != "0" && floored: // a floor woke it, and from now on the autoscaler keeps it up
+		s.account.Original = "1"
+	case parks && !s.account.Held && parked != (s.Value == "0"):
 		s.account.Original = s.Value
 	}
 }

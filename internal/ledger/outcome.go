@@ -18,8 +18,8 @@ type Change struct {
 	Values string
 	// Causes are the IDs of the rules that start or stop deciding.
 	Causes []string
-	// Wrote is true once a patch has landed.
-	Wrote bool
+	// Landed is when its last patch did, or zero.
+	Landed time.Time
 	// Failed is for the caller, to report a change that keeps failing only once.
 	Failed bool
 }
@@ -37,6 +37,8 @@ type Outcome struct {
 	Edge bool
 	// Fighting is true while reverts are being slowed down.
 	Fighting bool
+	// Unannotated says why an object cannot carry its originals, which are then only in the record.
+	Unannotated string
 
 	// At is the instant for which the answer holds.
 	At time.Time

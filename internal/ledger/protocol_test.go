@@ -11,6 +11,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -31,10 +32,12 @@ const (
 	scaled                   // someone writes through /scale
 	declared                 // someone declares a new value
 	restored                 // everything comes back from a backup, with new UIDs and managers
+	lostRecord               // the process dies, and the record is deleted
+	undone                   // `rollout undo` brings back an old annotation, or none, while no webhook runs
 	faultKinds
 )
 
-var faultNames = [...]string{"crash", "outage", "lostReply", "staleObject", "staleRecord", "scaled", "declared", "restored"}
+var faultNames = [...]string{"crash", "outage", "lostReply", "staleObject", "staleRecord", "scaled", "declared", "restored", "lostRecord", "undone"}
 
 func (f fault) String() string { return faultNames[f] }
 
@@ -67,7 +70,6 @@ type sim struct {
 	originals  []string                        // the values that may rightly be its original
 	overwrote  bool                            // whether a value of Tidetable's is in its place
 	users      int
-	untracked  bool // the objects have no managedFields
 	entry      *ledger.Entry
 	dead, down bool
 }
@@ -99,7 +101,13 @@ func (s *sim) nextVersion() string {
 }
 
 func (s *sim) put(o target.Object) {
-	o.ResourceVersion, o.Generation = s.nextVersion(), o.Generation+1
+	o.ResourceVersion, o.Generation, o.ManagedFields = s.nextVersion(), o.Generation+1, nil
+	owned := func(f target.Field) bool {
+		return f.Writer == target.Tidetable || f.Writer != target.Nobody && o.Kind == target.Deployment && o.Annotation.Text != ""
+	}
+	if o.Annotation.Foreign || slices.ContainsFunc(o.Fields, owned) {
+		o.ManagedFields = []metav1.ManagedFieldsEntry{}
+	}
 	next := maps.Clone(s.live())
 	next[o.Ref()] = &o
 	s.objects = append(s.objects, next)
@@ -117,6 +125,9 @@ func (s *sim) foreign(ref target.Ref, writer target.Writer) string {
 	s.users++
 	o := *s.live()[ref]
 	o.Fields = slices.Clone(o.Fields)
+	if writer == target.Scaler && o.Fields[0].Writer == target.Nobody { // /scale keeps no track of a field without an owner
+		writer = target.Nobody
+	}
 	o.Fields[0].Value, o.Fields[0].Writer = strconv.Itoa(2+s.users), writer
 	s.put(o)
 	return o.Fields[0].Value
@@ -151,6 +162,7 @@ func (s *sim) restore() {
 		for i := range restored.Fields {
 			restored.Fields[i].Writer = target.Declarer
 		}
+		restored.Annotation.Foreign, restored.Annotation.Alone = restored.Annotation.Text != "", false
 		s.put(restored)
 	}
 	if s.live()[s.watched.Ref()].Fields[0].Value == strconv.Itoa(2+s.users) { // a scale that a backup caught looks declared
@@ -159,6 +171,22 @@ func (s *sim) restore() {
 	if record := s.record().DeepCopy(); record != nil {
 		record.ResourceVersion = s.nextVersion()
 		s.records = append(s.records, record)
+	}
+}
+
+func (s *sim) undo() {
+	o := *s.live()[key]
+	o.Annotation = s.objects[max(len(s.objects)-6, len(s.live()))][key].Annotation
+	if o.Annotation.Text != s.live()[key].Annotation.Text {
+		o.Annotation.Foreign, o.Annotation.Alone = o.Annotation.Text != "", o.Annotation.Text != ""
+		s.put(o)
+	}
+}
+
+// loseRecord leaves only the annotation, which does not say whether a count was held when someone scaled it.
+func (s *sim) loseRecord() {
+	if s.records = append(s.records, nil); s.value() == strconv.Itoa(2+s.users) {
+		s.originals = append(s.originals, s.value())
 	}
 }
 
@@ -177,12 +205,16 @@ func (s *sim) step() error {
 	case f == declared:
 		s.originals = []string{s.foreign(s.watched.Ref(), target.Declarer)}
 		s.overwrote = s.overwrote && script[s.phase].value != ""
+	case f == undone:
+		s.undo()
 	case f == staleRecord:
 		s.entry = ledger.Open(key, s.records[max(0, len(s.records)-3)])
 		return errDied
 	default:
 		if f == restored {
 			s.restore()
+		} else if f == lostRecord {
+			s.loseRecord()
 		}
 		s.dead, s.down, s.seen = true, f == outage, -1
 		return errDied
@@ -228,8 +260,12 @@ func (s *sim) Patch(_ context.Context, patch target.Patch) error {
 		s.seen = -1
 		after := *patch.Result("")
 		after.Generation--
-		for i := 0; s.untracked && i < len(after.Fields); i++ {
-			after.Fields[i].Writer = target.Nobody
+		if patch.ManagedFields != nil { // which is no change of the spec
+			after.Generation--
+			after.Fields, after.Annotation = slices.Clone(after.Fields), target.Annotation{Text: after.Annotation.Text}
+			for i := range after.Fields {
+				after.Fields[i].Writer = target.Nobody
+			}
 		}
 		if s.put(after); o.Ref() != s.watched.Ref() || o.Fields[0].Value == s.value() {
 			return nil
@@ -238,23 +274,19 @@ func (s *sim) Patch(_ context.Context, patch target.Patch) error {
 		if s.overwrote = holds; holds && s.value() != script[s.phase].value {
 			s.t.Fatalf("%v: wrote %s at %v", s.faults, s.value(), s.Now())
 		}
-		if holds && !slices.Contains(s.originals, s.storedOriginal()) && !s.hasHadStaleRecord() {
-			s.t.Fatalf("%v: overwrote the original, one of %v, while the record says %q", s.faults, s.originals, s.storedOriginal())
+		if annotated := string(after.Originals()[o.Fields[0].Name].Value); holds && !slices.Contains(s.originals, annotated) {
+			s.t.Fatalf("%v: overwrote the original, one of %v, while the annotation says %q", s.faults, s.originals, annotated)
 		}
 		return nil
 	})
 }
 
-// An operator on an old record cannot know that the stored one has moved on; the end must be right all the same.
-func (s *sim) hasHadStaleRecord() bool {
-	return slices.Contains(slices.Collect(maps.Values(s.faults)), staleRecord)
-}
-
 func (s *sim) Reread(context.Context, *target.Object) error {
-	return s.request(func() error {
+	err := s.request(func() error { return nil })
+	if err == nil {
 		s.seen = -1
-		return nil
-	})
+	}
+	return err
 }
 
 func (s *sim) replace(expected, next *v1alpha1.ScheduledTarget) error {
@@ -294,6 +326,9 @@ func (s *sim) converge() {
 		before, lagging := s.point, s.seen >= 0
 		out, err := s.entry.Settle(s.t.Context(), s)
 		if err == nil {
+			out, err = s.entry.Annotate(s.t.Context(), s)
+		}
+		if err == nil {
 			_, err = s.entry.Record(s.t.Context(), s, &out)
 		}
 		if err != nil && !errors.Is(err, errDied) && !errors.Is(err, errLost) {
@@ -328,6 +363,11 @@ func (s *sim) run() int {
 		s.down = false
 		s.converge()
 	}
+	for _, o := range s.live() {
+		if o.Marked() {
+			s.t.Fatalf("%v: %s still carries something of Tidetable's: %+v", s.faults, o.Ref(), o)
+		}
+	}
 	if count := s.live()[key].Fields[0].Value; !slices.Contains(s.originals, s.value()) || count == "0" || s.record() != nil {
 		s.t.Fatalf("%v: ended at %s with %s replicas and the record %+v; want one of %v", s.faults, s.value(), count, s.record(), s.originals)
 	}
@@ -348,6 +388,12 @@ func scriptClaim(t *testing.T) *target.Claim {
 	return claim
 }
 
+// losesBoth reports whether the faults take away the record and the annotation, so that nothing is left to tell the original.
+func losesBoth(faults map[int]fault) bool {
+	all := slices.Collect(maps.Values(faults))
+	return slices.Contains(all, undone) && (slices.Contains(all, lostRecord) || slices.Contains(all, staleRecord))
+}
+
 // TestNoOriginalIsLost plays the script with every fault at every point, and with every pair of them nearby.
 func TestNoOriginalIsLost(t *testing.T) {
 	const nearby = 6
@@ -362,7 +408,9 @@ func TestNoOriginalIsLost(t *testing.T) {
 				for point := after + 1; point <= points && len(faults) < 2 && (after == 0 || point <= after+nearby); point++ {
 					for f := range faultKinds {
 						more := maps.Clone(faults)
-						more[point] = f
+						if more[point] = f; losesBoth(more) {
+							continue
+						}
 						explore(more, point)
 					}
 				}
@@ -385,9 +433,9 @@ func TestAnEdgeCostsOneRequest(t *testing.T) {
 	}
 }
 
-func TestTheSameValueTwiceWithoutBookkeepingOrManagers(t *testing.T) {
+func TestTheSameValueTwiceWithoutBookkeeping(t *testing.T) {
 	s := newSim(t, scriptClaim(t), true, nil)
-	s.untracked, s.phase = true, 1
+	s.phase = 1
 	s.converge()
 	s.record().Spec.Objects[0].Fields[0].Announced = nil // as if the next window came with an edit
 	s.entry = ledger.Open(key, s.record().DeepCopy())

@@ -110,21 +110,18 @@ func (e *Entry) summarize(s *Situation, now time.Time) {
 	}
 }
 
-// Record does the bookkeeping that Settle left: it stores the record if it changed, and deletes it once nothing
-// is aimed at the target and its originals are back. It must follow a Settle, and returns false if it needs another.
+// Record stores the record if it changed, and deletes it once nothing is aimed at the target and its originals
+// are back. It must follow Annotate, and returns false if it needs another.
 func (e *Entry) Record(ctx context.Context, w World, settled *Outcome) (done bool, err error) {
 	s := &settled.Situation
 	if s.Blocked != "" || s.Unknown != nil && settled.Answer == nil {
 		return true, nil
 	}
-	held := slices.ContainsFunc(e.spec.Objects, func(r v1alpha1.ObjectRecord) bool {
-		return r.MissingSince != nil || slices.ContainsFunc(r.Fields, func(f v1alpha1.FieldRecord) bool { return f.Held })
-	})
-	switch wanted := s.Settable() != nil && (len(s.Claims) > 0 || s.Unknown != nil); {
-	case e.stored == nil && !wanted:
+	switch {
+	case e.stored == nil && !s.chosen():
 		e.spec = v1alpha1.ScheduledTargetSpec{}
 		return true, nil
-	case !wanted && !held && !e.lingers(settled):
+	case !s.chosen() && !e.Holds():
 		return e.close(ctx, w, s)
 	}
 	record := e.draft(s, settled.At)
@@ -134,25 +131,11 @@ func (e *Entry) Record(ctx context.Context, w World, settled *Outcome) (done boo
 	return e.store(ctx, w, record)
 }
 
-// inFlight is how long a predecessor's patch may take to land, or its watch to hear that there is nothing to hold.
-const inFlight = 10 * time.Second
-
-// lingers keeps a record for a moment if it permitted a hold at about this time, so that a late one is still undone.
-func (e *Entry) lingers(out *Outcome) bool {
-	for _, r := range e.stored.Spec.Objects {
-		for _, account := range r.Fields {
-			for _, a := range account.Announced {
-				if a.Held && a.NotBefore.Sub(out.At) < inFlight && a.NotBefore.Add(inFlight).After(e.linger) {
-					e.linger = a.NotBefore.Add(inFlight)
-				}
-			}
-		}
-	}
-	if wait := e.linger.Sub(out.At); wait <= 0 || wait > 2*inFlight { // the latter if the clock went back
-		return false
-	}
-	out.wakeBy(e.linger, false)
-	return true
+// Holds reports whether any original has yet to be given back, that of a missing object too.
+func (e *Entry) Holds() bool {
+	return slices.ContainsFunc(e.spec.Objects, func(r v1alpha1.ObjectRecord) bool {
+		return r.MissingSince != nil || slices.ContainsFunc(r.Fields, func(f v1alpha1.FieldRecord) bool { return f.Held })
+	})
 }
 
 // close deletes the record, once a live read confirms that the originals are back. No patch may have been needed,

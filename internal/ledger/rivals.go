@@ -34,11 +34,18 @@ func (e *Entry) recover(ctx context.Context, w World, s *Situation) error {
 	}
 	e.orphaned = false
 	for _, o := range live {
-		if r := e.Accounts().Of(o); r != nil {
-			r.Fields = slices.DeleteFunc(r.Fields, func(account v1alpha1.FieldRecord) bool { return unexplained(s, o, &account, w.Now()) })
+		if r := e.Accounts().Of(o); r != nil && (released(o, r) || e.writtenByAnother(s, o, w.Now())) {
+			*r = v1alpha1.ObjectRecord{ObjectRef: r.ObjectRef, UID: r.UID}
 		}
 	}
 	return nil
+}
+
+// released reports whether an object has lost its annotation, and is at none of the values at which it was held.
+func released(o *target.Object, r *v1alpha1.ObjectRecord) bool {
+	return r.AnnotationHash != "" && o.Annotation.Text == "" && !slices.ContainsFunc(r.Fields, func(account v1alpha1.FieldRecord) bool {
+		return account.Held && account.Applied == o.Fields.Get(account.Name).Value
+	})
 }
 
 // writtenByAnother reports whether an object shows the work of an operator that knew a newer record.
@@ -47,10 +54,14 @@ func (e *Entry) writtenByAnother(s *Situation, o *target.Object, now time.Time) 
 	return r != nil && slices.ContainsFunc(r.Fields, func(account v1alpha1.FieldRecord) bool { return unexplained(s, o, &account, now) })
 }
 
-// unexplained reports whether Tidetable wrote a value that the account does not know. A governed count is never announced.
+// unexplained reports whether Tidetable may have written a value that the account does not know.
+// Of a governed count, only zero is announced.
 func unexplained(s *Situation, o *target.Object, account *v1alpha1.FieldRecord, now time.Time) bool {
 	live, governed := o.Fields.Get(account.Name), o.Kind.Shape == plan.Count && s.Autoscaler != nil
-	return live.Writer == target.Tidetable && !governed && live.Value != account.Original && !holds(account, live.Value, now)
+	if live.Value == account.Original || holds(account, live.Value, now) || governed && (live.Value != "0" || !s.Parks()) {
+		return false
+	}
+	return live.Writer == target.Tidetable || o.Originals()[account.Name].Holds(live.Value)
 }
 
 func (e *Entry) lookLive(ctx context.Context, w World, s *Situation) ([]*target.Object, error) {

@@ -1,7 +1,7 @@
 // Package ledger keeps a target's originals safe while it is written.
 //
-// The rule is write-ahead: a value is patched only once an acknowledged record holds the original that it replaces
-// and announces the value itself. Planned steps are announced long before they are due, so an edge costs one request.
+// The rule is write-ahead: a field is held only once the object's annotation and an acknowledged record both have the
+// original and the value that replaces it. Planned steps are announced long before they are due, so an edge costs one request.
 // The package does no I/O of its own; it acts through a World.
 package ledger
 
@@ -24,7 +24,7 @@ type Situation struct {
 	target.Target
 	// Home is the namespace of the record.
 	Home string
-	// Former are objects in the record that still exist but are no longer part of the target.
+	// Former are autoscalers that were written before another took their place.
 	Former []*target.Object
 	// Unknown is a source in the record that cannot be evaluated now.
 	Unknown *target.Claim
@@ -40,9 +40,8 @@ func Look(inv *target.Inventory, key target.Ref, record *v1alpha1.ScheduledTarge
 			s.Blocked = key.Qualified() + " gives no count, and /scale could not make it absent again; set its replicas"
 		}
 	}
-	for _, account := range record.Objects {
-		ref := target.RefTo(key.Namespace, account.ObjectRef)
-		if o := inv.Object(ref); o != nil && o.Governs != nil && o != s.Autoscaler {
+	for _, o := range append([]*target.Object{s.Delegate}, s.Rivals...) {
+		if o != nil && (o.Marked() || target.Accounts(record.Objects).Of(o) != nil) {
 			s.Former = append(s.Former, o)
 		}
 	}
@@ -52,6 +51,11 @@ func Look(inv *target.Inventory, key target.Ref, record *v1alpha1.ScheduledTarge
 		}
 	}
 	return s
+}
+
+// chosen reports whether a source is aimed at the target.
+func (s *Situation) chosen() bool {
+	return s.Settable() != nil && (len(s.Claims) > 0 || s.Unknown != nil)
 }
 
 func (s *Situation) overrides() []*target.Claim {

@@ -12,13 +12,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"tidetable.dev/tidetable/internal/cluster"
 	"tidetable.dev/tidetable/internal/controller"
+	"tidetable.dev/tidetable/internal/problem"
 	"tidetable.dev/tidetable/internal/spanner"
+	"tidetable.dev/tidetable/internal/validate"
 	"tidetable.dev/tidetable/internal/webhook"
 )
 
@@ -87,17 +90,23 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 	if err != nil {
 		return err
 	}
-	c, err := controller.Setup(mgr, client, o.Clock, o.Namespace)
+	c, err := controller.Setup(mgr, client, o.Clock, o.Namespace, o.Webhook.Enabled())
 	if err != nil {
 		return err
 	}
 	err = errors.Join(
 		spanner.Setup(mgr, o.Clock, c.Calendar, o.Spanner),
-		webhook.Setup(mgr, o.Namespace, c.Review, o.Webhook),
+		webhook.Setup(mgr, o.Namespace, o.review, c.Admit, o.Webhook),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 	)
 	if err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
+}
+
+// review checks an object without the cluster, of which the webhook's caller may have no right to know.
+func (o Options) review(_ context.Context, object client.Object) problem.List {
+	_, problems := validate.Object(object, validate.Env{Now: o.Clock.Now(), OperatorNamespace: o.Namespace})
+	return problems
 }

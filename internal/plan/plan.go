@@ -18,6 +18,8 @@ type Subject struct {
 	Legal func(Values) Values
 	// Ceilings are the target's own scheduled budgets.
 	Ceilings []*Rule
+	// Guarded is true where scaling would lose data, so that no rule has a say.
+	Guarded bool
 }
 
 // Plan is the one answer of all the sources that are aimed at a target.
@@ -49,7 +51,7 @@ func New(subject Subject, sources []*Source) *Plan {
 			p.KeepDrift, reverts = p.KeepDrift || source.KeepDrift, reverts || !source.KeepDrift
 		}
 		for _, rule := range source.Rules {
-			if subject.Shape.Takes(rule.Set) {
+			if subject.Shape.Takes(rule.Set) && !subject.Guarded {
 				*rules = append(*rules, rule)
 			}
 		}

@@ -51,12 +51,12 @@ func (p *Preview) hindrances(f ledger.Preview) []string {
 		if t.Main == nil && !p.live { // the workload is only not among the files
 			t.Main = &target.Object{}
 		}
-		texts = append(append(texts, t.Obstacle(f.Accounts)), p.cures(f)...)
+		texts = append(append(texts, t.Obstacle(f.Accounts), t.Guard()), p.cures(f)...)
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
-// cures names the GitOps owner of each field that the coming steps write.
+// cures names what a GitOps controller needs for each field that the coming steps write, beside the chart's webhook.
 func (p *Preview) cures(f ledger.Preview) []string {
 	const lookAhead = 32
 	owned := func(o *target.Object) bool {
@@ -70,7 +70,7 @@ func (p *Preview) cures(f ledger.Preview) []string {
 	ahead := f.Ahead(f.Plan, f.Accounts, nil, p.options.Now)
 	for _, step := range steps {
 		for _, want := range f.Wants(step.Answer, ahead, f.Accounts) {
-			if cure := want.Object.GitOpsCure(want.Field); want.Held && !slices.Contains(cures, cure) {
+			if cure := want.Object.GitOpsCure(want.Field, true); want.Held && !slices.Contains(cures, cure) {
 				cures = append(cures, cure)
 			}
 		}

@@ -69,7 +69,10 @@ func (r reader) sourcesAndRecords(ctx context.Context) error {
 		}
 		docs = append(docs, listed...)
 	}
-	r.readOwn(docs)
+	r.readOwn(docs, func(gvk schema.GroupVersionKind) (bool, error) {
+		_, err := r.client.Resolve(ctx, gvk.GroupKind())
+		return cluster.Serves(err)
+	})
 
 	if err := forbidden[v1alpha1.KindCalendar]; err != nil {
 		for _, s := range r.sources {
@@ -134,7 +137,7 @@ func (r reader) targets(ctx context.Context, asked []schema.GroupVersionKind) er
 }
 
 func (r reader) objects(ctx context.Context, gvk schema.GroupVersionKind) ([]*target.Object, error) {
-	kind, err := r.client.Resolve(ctx, gvk)
+	kind, err := r.client.Resolve(ctx, gvk.GroupKind())
 	switch {
 	case err != nil:
 		return nil, err

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tidetable.dev/tidetable/internal/manifest"
 	"tidetable.dev/tidetable/internal/problem"
@@ -28,12 +30,7 @@ func (p *Preview) readTargets(docs []*manifest.Document) {
 	if len(custom) == 0 {
 		return
 	}
-	crds := map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}
-	for _, doc := range docs {
-		if crd := new(apiextensionsv1.CustomResourceDefinition); doc.GVK == crdKind && !doc.Decode(crd).Refused() {
-			crds[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
-		}
-	}
+	crds := crdsAmong(docs)
 	kinds := map[schema.GroupVersionKind]*target.Kind{}
 	for _, doc := range docs {
 		if _, wanted := custom[doc.GVK.GroupKind()]; wanted && kinds[doc.GVK] == nil {
@@ -42,6 +39,28 @@ func (p *Preview) readTargets(docs []*manifest.Document) {
 		}
 	}
 	p.putDocuments(docs, func(gvk schema.GroupVersionKind) *target.Kind { return kinds[gvk] })
+}
+
+func crdsAmong(docs []*manifest.Document) map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition {
+	crds := map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition{}
+	for _, doc := range docs {
+		if crd := new(apiextensionsv1.CustomResourceDefinition); doc.GVK == crdKind && !doc.Decode(crd).Refused() {
+			crds[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
+		}
+	}
+	return crds
+}
+
+// kindsAmong tells whether the documents show that a kind exists, by an object or by its CRD.
+func kindsAmong(docs []*manifest.Document) func(schema.GroupVersionKind) (bool, error) {
+	kinds := sync.OnceValue(func() sets.Set[schema.GroupKind] {
+		kinds := sets.KeySet(crdsAmong(docs))
+		for _, doc := range docs {
+			kinds.Insert(doc.GVK.GroupKind())
+		}
+		return kinds
+	})
+	return func(gvk schema.GroupVersionKind) (bool, error) { return kinds().Has(gvk.GroupKind()), nil }
 }
 
 // customKinds returns the kinds without an adapter that a claim, a record or one of the autoscalers refers to.

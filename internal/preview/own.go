@@ -9,6 +9,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -50,7 +51,7 @@ type own struct {
 }
 
 // readOwn checks the documents of Tidetable's kinds, and takes in the Calendars, the claims and the records.
-func (p *Preview) readOwn(docs []*manifest.Document) {
+func (p *Preview) readOwn(docs []*manifest.Document, serves func(schema.GroupVersionKind) (bool, error)) {
 	var all []own
 	for _, doc := range docs {
 		if doc.GVK.Group == v1alpha1.GroupVersion.Group {
@@ -71,7 +72,7 @@ func (p *Preview) readOwn(docs []*manifest.Document) {
 		}
 	}
 
-	env := validate.Env{Now: p.options.Now, OperatorNamespace: p.options.OperatorNamespace, Calendars: p.calendar}
+	env := validate.Env{Now: p.options.Now, OperatorNamespace: p.options.OperatorNamespace, Calendars: p.calendar, Serves: serves}
 	manifest.Parallel(len(all), func(i int) {
 		if o := &all[i]; o.object != nil {
 			var found problem.List

@@ -75,7 +75,7 @@ func Documents(docs []*manifest.Document, o Options, foreign importer.Options) (
 	converted := importer.Convert(docs, foreign)
 	p := newPreview(o, false)
 	p.Findings = slices.Clone(converted.Findings)
-	p.readOwn(converted.Documents)
+	p.readOwn(converted.Documents, kindsAmong(converted.Documents))
 	p.readTargets(converted.Documents)
 	p.readNamespaces(converted.Documents)
 	p.foresee()

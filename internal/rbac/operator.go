@@ -23,7 +23,7 @@ package rbac
 // The webhook's certificate. The chart creates its Secret empty, so the operator may create none.
 //
 // +kubebuilder:rbac:roleName=webhook-secret,groups="",resources=secrets,resourceNames=tidetable-webhook,verbs=get;list;watch;update
-// +kubebuilder:rbac:roleName=webhook-configuration,groups=admissionregistration.k8s.io,resources=validatingwebhookconfigurations,resourceNames=tidetable-webhook,verbs=get;list;watch;patch
+// +kubebuilder:rbac:roleName=webhook-configuration,groups=admissionregistration.k8s.io,resources=mutatingwebhookconfigurations;validatingwebhookconfigurations,resourceNames=tidetable-webhook,verbs=get;list;watch;patch
 
 // Google keys, only in the namespaces that an administrator lists.
 //

@@ -1,11 +1,11 @@
 package rbac
 
-// One role for each kind of target, named "target-" and the kind in lower case. Workloads are written
-// through /scale alone, so the operator cannot change what they run.
+// One role for each kind of target, named "target-" and the kind in lower case. Workloads are scaled
+// through /scale, and patched only to annotate them; the chart's admission policy refuses anything else.
 //
-// +kubebuilder:rbac:roleName=target-deployment,groups=apps,resources=deployments,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=target-deployment,groups=apps,resources=deployments,verbs=get;list;watch;patch
 // +kubebuilder:rbac:roleName=target-deployment,groups=apps,resources=deployments/scale,verbs=patch
-// +kubebuilder:rbac:roleName=target-statefulset,groups=apps,resources=statefulsets,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=target-statefulset,groups=apps,resources=statefulsets,verbs=get;list;watch;patch
 // +kubebuilder:rbac:roleName=target-statefulset,groups=apps,resources=statefulsets/scale,verbs=patch
 // +kubebuilder:rbac:roleName=target-horizontalpodautoscaler,groups=autoscaling,resources=horizontalpodautoscalers,verbs=patch
 // +kubebuilder:rbac:roleName=target-federatedhpa,groups=autoscaling.karmada.io,resources=federatedhpas,verbs=get;list;watch;patch

@@ -6,10 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -18,56 +17,43 @@ import (
 	"tidetable.dev/tidetable/internal/target"
 )
 
-// Restorer releases targets. It is safe for concurrent use.
+// Restorer finds and releases targets. It is safe for concurrent use.
 type Restorer struct {
-	Client            *cluster.Client
-	OperatorNamespace string
+	Client *cluster.Client
+	// Namespace is the one to restore, or "" for all. NodePools belong to the operator's.
+	Namespace, OperatorNamespace string
 	// DryRun reads, but writes nothing.
 	DryRun bool
-
-	mu    sync.Mutex
-	kinds map[schema.GroupVersionKind]*target.Kind
 }
 
 // Release restores one target and then deletes its record. It returns the writes, such as "Deployment/web replicas=2".
-func (r *Restorer) Release(ctx context.Context, record *v1alpha1.ScheduledTarget) ([]string, error) {
-	key, ok := ledger.KeyOf(record, r.OperatorNamespace)
-	if !ok {
-		return nil, fmt.Errorf("ScheduledTarget %s/%s is not where the record of %s belongs, and was left alone; "+
-			"if the operator ran in that namespace, pass --operator-namespace %[1]s", record.Namespace, record.Name, key)
+func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
+	if t.unreadable != nil {
+		return nil, t.unreadable
 	}
 	w := &world{Restorer: r, Records: cluster.Records{Client: r.Client}, inventory: target.NewInventory(r.OperatorNamespace)}
-	for _, account := range record.Spec.Objects {
-		kind, err := r.resolve(ctx, schema.FromAPIVersionAndKind(account.APIVersion, account.Kind))
-		if errors.Is(err, cluster.ErrAbsent) {
-			continue
-		}
-		if err == nil {
-			err = w.Reread(ctx, &target.Object{Kind: kind, Namespace: key.Namespace, Name: account.Name})
-		}
-		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", key.Qualified(), err)
-		}
+	for _, o := range t.objects {
+		w.inventory.Put(o)
 	}
-	entry := ledger.Open(key, record)
-	if _, err := entry.Settle(ctx, w); err != nil || r.DryRun || entry.Stored() == nil {
+	entry := ledger.Open(t.Key, t.record)
+	if r.DryRun {
+		_, err := entry.Settle(ctx, w)
 		return w.writes, err
 	}
+	out, err := entry.Annotate(ctx, w)
+	switch {
+	case err != nil:
+		return w.writes, err
+	case out.Blocked != "":
+		return w.writes, errors.New(out.Blocked)
+	case out.Guard() != "" && entry.Holds():
+		return w.writes, errors.New(out.Guard())
+	case slices.ContainsFunc(out.Objects(), annotated):
+		return w.writes, errors.New(out.Unannotated)
+	case entry.Stored() == nil:
+		return w.writes, nil
+	}
 	return w.writes, client.IgnoreNotFound(w.Delete(ctx, entry.Stored()))
-}
-
-func (r *Restorer) resolve(ctx context.Context, gvk schema.GroupVersionKind) (*target.Kind, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if kind := r.kinds[gvk]; kind != nil {
-		return kind, nil
-	}
-	kind, err := r.Client.Resolve(ctx, gvk)
-	if r.kinds == nil {
-		r.kinds = map[schema.GroupVersionKind]*target.Kind{}
-	}
-	r.kinds[gvk] = kind
-	return kind, err
 }
 
 // world holds one target's objects and no claim, so that the ledger releases it.
@@ -95,6 +81,9 @@ func (w *world) Patch(ctx context.Context, patch target.Patch) (err error) {
 	for _, field := range patch.Fields {
 		w.writes = append(w.writes, fmt.Sprintf("%s %s=%s", o.Ref().Qualified(), field.Name, cmp.Or(field.Value, "(absent)")))
 	}
+	if !w.DryRun && patch.Scales() && o.Fields[0].Writer == target.Tidetable { // only the whole object shows how to give that up
+		return w.Reread(ctx, o)
+	}
 	return nil
 }
 
@@ -104,11 +93,4 @@ func (w *world) Reread(ctx context.Context, seen *target.Object) error {
 		w.inventory.Put(o)
 	}
 	return err
-}
-
-func (w *world) Store(ctx context.Context, record *v1alpha1.ScheduledTarget) error {
-	if w.DryRun {
-		return nil
-	}
-	return w.Records.Store(ctx, record)
 }

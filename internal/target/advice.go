@@ -3,7 +3,6 @@ package target
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/plan"
@@ -17,7 +16,7 @@ func (t Target) Advise(c *Claim, accounts Accounts) problem.List {
 	p := plan.New(subject, t.Sources())
 	_, named := c.Named()
 	for _, rule := range c.Source.Rules {
-		if !subject.Shape.Takes(rule.Set) {
+		if !subject.Shape.Takes(rule.Set) || subject.Guarded {
 			continue
 		}
 		without, with := p.Effect(rule)
@@ -62,45 +61,14 @@ func (t Target) Obstacle(accounts Accounts) string {
 	return ""
 }
 
-func (t Target) anyRule(holds func(*plan.Rule) bool) bool {
-	return slices.ContainsFunc(t.Claims, func(c *Claim) bool { return slices.ContainsFunc(c.Source.Rules, holds) })
-}
-
-const argoCure = "Argo CD will undo the change; leave the field out of Git, or add to the Application " +
-	"ignoreDifferences: [{group: %q, kind: %s, jsonPointers: [%s]}] and the sync option RespectIgnoreDifferences=true"
-
-// gitOpsCures are by field manager. Each takes the group, the kind and the field's JSON pointer.
-var gitOpsCures = map[string]string{
-	"argocd-controller":             argoCure,
-	"argocd-application-controller": argoCure,
-	"kustomize-controller": "Flux will undo the change; leave the field out of Git, or add to the Kustomization " +
-		"ignore: [{target: {group: %q, kind: %s}, paths: [%s]}]",
-	"helm-controller": "Flux undoes the change if drift detection is on; leave the field out of the chart, or add to the HelmRelease " +
-		"driftDetection.ignore: [{target: {group: %q, kind: %s}, paths: [%s]}]",
-}
-
-// Contest names a GitOps owner of a field that is held or soon will be, and the cure, or is "".
-func (t Target) Contest(accounts Accounts) string {
-	for _, o := range t.Objects() {
-		for _, account := range accounts.Of(o).Fields {
-			written := account.Applied != "" || slices.ContainsFunc(account.Announced, func(a v1alpha1.Announcement) bool { return a.Value != "" })
-			if cure := o.GitOpsCure(account.Name); written && cure != "" {
-				return cure
-			}
-		}
-	}
-	return ""
-}
-
-// GitOpsCure names the GitOps owner of a field and the setting that stops a fight with it, or is "".
-func (o *Object) GitOpsCure(name string) string {
-	manager := o.Fields.Get(name).GitOps
-	if manager == "" {
+// Guard says why the target is left as it is, or is "". It is not raised either, since the way back would lose data.
+func (t Target) Guard() string {
+	if t.Main == nil || t.Main.Guard == "" {
 		return ""
 	}
-	pointer := ""
-	for _, key := range o.Kind.paths(name) {
-		pointer += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
-	}
-	return fmt.Sprintf("%s owns %s of %s: ", manager, pointer, o.Ref().Qualified()) + fmt.Sprintf(gitOpsCures[manager], o.Kind.Group, o.Kind.Kind, pointer)
+	return fmt.Sprintf(`%s is left as it is: %s, or annotate it with %s: "true"`, t.Key.Qualified(), t.Main.Guard, v1alpha1.AllowDataLossAnnotation)
+}
+
+func (t Target) anyRule(holds func(*plan.Rule) bool) bool {
+	return slices.ContainsFunc(t.Claims, func(c *Claim) bool { return slices.ContainsFunc(c.Source.Rules, holds) })
 }

@@ -46,13 +46,29 @@ type Claim struct {
 	// Unknown says why its answer cannot be known. Its targets then stay as they are.
 	Unknown string
 
+	// Ambiguous are kinds of the target's apiVersion that have the name of a known kind. The claim depends on whether they exist.
+	Ambiguous []schema.GroupKind
+
 	selector, namespaces labels.Selector
 	aimed                bool // the target, at least, is valid
 }
 
+// Scope is what a target is read against.
+type Scope struct {
+	OperatorNamespace string
+	// Serves reports whether a kind exists, or why that is not known yet. It may be nil.
+	Serves func(schema.GroupVersionKind) (bool, error)
+}
+
+// namesakes are kinds that are known to exist, even where they are not installed or not among the files.
+var namesakes = []schema.GroupKind{
+	{Group: "apps.kruise.io", Kind: "StatefulSet"},
+	{Group: "apps.pingcap.com", Kind: "StatefulSet"},
+}
+
 // Aim compiles a source's target, and checks its settings against the kinds. The claim is usable only if nothing is refused.
 // An Override may reach a cluster-scoped kind only from the operator's namespace.
-func Aim(key ClaimKey, spec *v1alpha1.Target, source *plan.Source, operatorNamespace string) (*Claim, problem.List) {
+func Aim(key ClaimKey, spec *v1alpha1.Target, source *plan.Source, scope Scope) (*Claim, problem.List) {
 	var problems problem.List
 	path := field.NewPath("spec", "target")
 	c := &Claim{ClaimKey: key, Source: source, TargetName: spec.Name}
@@ -71,9 +87,9 @@ func Aim(key ClaimKey, spec *v1alpha1.Target, source *plan.Source, operatorNames
 	}
 
 	before := len(problems)
-	c.resolveKinds(spec, path, &problems)
+	c.resolveKinds(spec, path, scope, &problems)
 	if len(problems) == before {
-		c.checkScope(spec, path, operatorNamespace, &problems)
+		c.checkScope(spec, path, scope.OperatorNamespace, &problems)
 		c.aimed = !problems.Refused()
 		c.checkSettings(&problems)
 	}
@@ -91,7 +107,7 @@ func selector(spec *metav1.LabelSelector, path *field.Path, problems *problem.Li
 	return s
 }
 
-func (c *Claim) resolveKinds(spec *v1alpha1.Target, path *field.Path, problems *problem.List) {
+func (c *Claim) resolveKinds(spec *v1alpha1.Target, path *field.Path, scope Scope, problems *problem.List) {
 	names, at := spec.Kinds, path.Child("kinds").Index
 	switch {
 	case spec.Kind != "" && len(spec.Kinds) > 0:
@@ -113,7 +129,7 @@ func (c *Claim) resolveKinds(spec *v1alpha1.Target, path *field.Path, problems *
 	for i, name := range names {
 		known := Named(name)
 		switch {
-		case known != nil && (gv.Empty() || gv.Group == known.Group || len(names) > 1):
+		case known != nil && (gv.Empty() || gv.Group == known.Group || len(names) > 1 && !c.groupHas(gv.WithKind(name), scope)):
 			c.Kinds = append(c.Kinds, known.GroupVersionKind)
 		case !gv.Empty():
 			c.Kinds = append(c.Kinds, gv.WithKind(name))
@@ -121,6 +137,19 @@ func (c *Claim) resolveKinds(spec *v1alpha1.Target, path *field.Path, problems *
 			problems.Refuse(at(i), "%q is not a kind that Tidetable knows; %s", name, kindHint(name))
 		}
 	}
+}
+
+// groupHas decides a known name in a list of kinds: it means the apiVersion's kind, if there is one, and else the known one.
+func (c *Claim) groupHas(gvk schema.GroupVersionKind, scope Scope) bool {
+	if known := slices.Contains(namesakes, gvk.GroupKind()); known || scope.Serves == nil {
+		return known
+	}
+	c.Ambiguous = append(c.Ambiguous, gvk.GroupKind())
+	served, err := scope.Serves(gvk)
+	if err != nil {
+		c.Unknown = err.Error()
+	}
+	return served || err != nil
 }
 
 func (c *Claim) onlyWakes() bool {

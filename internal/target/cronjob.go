@@ -16,14 +16,15 @@ const suspend, noDeadline = "suspend", "no startingDeadlineSeconds"
 var CronJob = &Kind{
 	GroupVersionKind: batchv1.SchemeGroupVersion.WithKind("CronJob"),
 	Resource:         "cronjobs", Shape: plan.Jobs,
-	typed: func() Raw { return &batchv1.CronJob{} },
-	paths: inSpec,
+	typed:   func() Raw { return &batchv1.CronJob{} },
+	paths:   inSpec,
+	accepts: func(f Field) bool { return f.Name == suspend && (f.Value == "true" || f.Value == "false") },
 	read: func(o *Object, raw Raw) {
 		spec := &raw.(*batchv1.CronJob).Spec
 		suspended := spec.Suspend != nil && *spec.Suspend
 		o.Fields = Fields{{Name: suspend, Value: strconv.FormatBool(suspended)}}
 		if n, ok := savedCount(raw); ok && n > 0 && suspended {
-			o.Fields[0].Saved = "false"
+			o.Saved = &Saved{Field: suspend, Original: "false", InForce: true}
 		}
 		if spec.StartingDeadlineSeconds == nil {
 			o.Caveat = noDeadline

@@ -20,7 +20,10 @@ var HPA = horizontal(autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAut
 		spec := &raw.(*autoscalingv2.HorizontalPodAutoscaler).Spec
 		o.Fields = Fields{numberField(minReplicas, spec.MinReplicas), numberField(maxReplicas, &spec.MaxReplicas)}
 		o.Governs = governed(spec.ScaleTargetRef.APIVersion, spec.ScaleTargetRef.Kind, spec.ScaleTargetRef.Name)
-		o.noteSavedCount(raw, 1)
+		if o.Labels["app.kubernetes.io/managed-by"] == "keda-operator" { // a restored backup has no ownerReferences
+			o.Controller = ScaledObject.Kind
+		}
+		o.readSavedCount(raw, 1)
 	})
 
 // FederatedHPA is Karmada's HPA.
@@ -34,7 +37,7 @@ var FederatedHPA = horizontal(schema.GroupVersionKind{Group: "autoscaling.karmad
 func horizontal(gvk schema.GroupVersionKind, resource string, typed func() Raw, read func(*Object, Raw)) *Kind {
 	return &Kind{
 		GroupVersionKind: gvk, Resource: resource, Shape: plan.Bounds, Autoscaler: true,
-		typed: typed, read: read, paths: inSpec, offAtZero: true,
+		typed: typed, read: read, paths: inSpec, accepts: counts(minReplicas, maxReplicas), offAtZero: true,
 		values: func(f Fields) plan.Values {
 			return plan.Values{Min: f.number(minReplicas, 1), Max: f.number(maxReplicas, 1)}
 		},

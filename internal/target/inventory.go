@@ -215,6 +215,19 @@ func (inv *Inventory) KeysIn(namespace string) []Ref {
 	return slices.Collect(maps.Keys(keys))
 }
 
+// Marked returns the keys of the targets that have an object which carries something of Tidetable's, in no order.
+func (inv *Inventory) Marked() []Ref {
+	keys := map[Ref]struct{}{}
+	for _, objects := range inv.objects {
+		for _, o := range objects {
+			if o.Marked() {
+				keys[o.Key()] = struct{}{}
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(keys))
+}
+
 // Reach returns the keys of the targets that a claim is aimed at, in no order. A named one is there even if it is missing.
 func (inv *Inventory) Reach(c *Claim) []Ref {
 	if c == nil || c.Absent || c.Unknown != "" {

@@ -35,14 +35,13 @@ type Kind struct {
 	Shape         plan.Shape
 	// Autoscaler is true for a kind that governs a workload.
 	Autoscaler bool
-	// OwnsZero is true where a count of zero is applied, which makes Tidetable its owner. A merge patch to zero leaves
-	// none, but is all that the /scale of a custom kind takes.
-	OwnsZero bool
 
 	// typed makes an empty object, for a kind whose Go type is at hand.
 	typed func() Raw
 	// paths locates each field in the object.
 	paths func(field string) []string
+	// accepts reports whether the kind has such a field, and the value is of its type.
+	accepts func(field Field) bool
 	// read fills in the fields and whatever else is particular to the kind.
 	read func(o *Object, raw Raw)
 	// values interprets fields, and fields is its inverse. What the original already says is left as it is spelled.
@@ -97,14 +96,22 @@ func (k *Kind) New() Raw {
 
 // Decode reads a manifest, which is put in the namespace if it names none.
 func (k *Kind) Decode(manifest []byte, namespace string) (*Object, error) {
-	raw := k.New()
-	if err := json.Unmarshal(manifest, raw); err != nil {
-		return nil, fmt.Errorf("not a %s: %w", k.Kind, err)
+	raw, err := k.decode(manifest)
+	if err != nil {
+		return nil, err
 	}
 	if raw.GetNamespace() == "" {
 		raw.SetNamespace(namespace)
 	}
 	return k.Read(raw), nil
+}
+
+func (k *Kind) decode(manifest []byte) (Raw, error) {
+	raw := k.New()
+	if err := json.Unmarshal(manifest, raw); err != nil {
+		return nil, fmt.Errorf("not a %s: %w", k.Kind, err)
+	}
+	return raw, nil
 }
 
 // Label is the kind's name in a metric, where users' kinds must not add series.
@@ -116,3 +123,10 @@ func (k *Kind) Label() string {
 }
 
 func inSpec(field string) []string { return []string{"spec", field} }
+
+// counts accepts those fields, as counts or absent.
+func counts(names ...string) func(Field) bool {
+	return func(f Field) bool {
+		return slices.Contains(names, f.Name) && (f.Value == "" || Fields{f}.number(f.Name, -1) >= 0)
+	}
+}

@@ -33,6 +33,12 @@ var NodePool = &Kind{
 		}
 		return []string{"spec", "disruption", field}
 	},
+	accepts: func(f Field) bool {
+		if f.Name == budgets {
+			return f.Value == "" || f.Value[0] == '['
+		}
+		return strings.HasPrefix(f.Name, limitPrefix) && (f.Value == "" || limitsOf(Fields{f}) != nil)
+	},
 	read: func(o *Object, raw Raw) {
 		o.readFields(raw, budgets)
 		limits, _, _ := unstructured.NestedMap(content(raw), "spec", "limits")

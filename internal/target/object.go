@@ -1,14 +1,11 @@
 package target
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -55,7 +52,17 @@ type Object struct {
 	Fields          Fields
 	Ready           int32  // replicas or units that are up
 	Caveat          string // what else in its spec bears on scheduling; the adapter says what it means
+	Guard           string // why lowering its count would lose data
+	Annotation      Annotation
+	Saved           *Saved
+	// Propagated is true for Karmada's copy in a member cluster, whose annotations are those of the whole.
+	Propagated bool
+	// ManagedFields are what the object's should be, or nil if they are right.
+	ManagedFields []metav1.ManagedFieldsEntry
 }
+
+// Marked reports whether the object carries anything of Tidetable's.
+func (o *Object) Marked() bool { return o.Annotation.Text != "" || o.ManagedFields != nil }
 
 // Ref names the object.
 func (o *Object) Ref() Ref { return Ref{o.Kind.GroupKind(), o.Namespace, o.Name} }
@@ -71,23 +78,12 @@ func Older(a, b string) bool {
 	return err == nil && order < 0
 }
 
-// Writer says who last set a field.
-type Writer uint8
-
-// The writers, from the least to the most telling.
-const (
-	Nobody   Writer = iota // the field is absent, or was scaled to zero
-	Scaler                 // someone else, through /scale
-	Declarer               // someone else, on the object itself
-	Tidetable
-)
-
 // Field is one value that Tidetable may write, as JSON; "" is absent.
 type Field struct {
 	Name, Value string
 	Writer      Writer
-	GitOps      string // the GitOps controller that owns it, if any
-	Saved       string // what another downscaler would give back; "null" is absent
+	Applied     bool   // someone declares it by server-side apply
+	GitOps      string // the GitOps controller that declares it, if any
 }
 
 // Fields are few, so a list serves.
@@ -101,6 +97,24 @@ func (f Fields) Get(name string) Field {
 		}
 	}
 	return Field{Name: name}
+}
+
+// Has reports whether a field is listed.
+func (f Fields) Has(name string) bool {
+	return slices.ContainsFunc(f, func(field Field) bool { return field.Name == name })
+}
+
+// With returns a copy in which those fields are replaced or added.
+func (f Fields) With(changes Fields) Fields {
+	f = slices.Clone(f)
+	for _, change := range changes {
+		if i := slices.IndexFunc(f, func(field Field) bool { return field.Name == change.Name }); i >= 0 {
+			f[i] = change
+		} else {
+			f = append(f, change)
+		}
+	}
+	return f
 }
 
 func (f Fields) number(name string, absent int32) int32 {
@@ -131,6 +145,7 @@ func (k *Kind) Read(raw Raw) *Object {
 	o := &Object{
 		Kind: k, Namespace: raw.GetNamespace(), Name: raw.GetName(), UID: string(raw.GetUID()),
 		ResourceVersion: raw.GetResourceVersion(), Generation: raw.GetGeneration(), Labels: raw.GetLabels(),
+		Propagated: raw.GetLabels()["karmada.io/managed"] == "true",
 	}
 	if k.ClusterScoped {
 		o.Namespace = ""
@@ -139,96 +154,34 @@ func (k *Kind) Read(raw Raw) *Object {
 		o.Controller = owner.Kind
 	}
 	k.read(o, raw)
-	managers := raw.GetManagedFields()
-	for i := range o.Fields {
-		o.Fields[i].attribute(k.paths(o.Fields[i].Name), managers, raw)
+	if raw.GetAnnotations()[v1alpha1.AllowDataLossAnnotation] == "true" {
+		o.Guard = ""
 	}
+	o.readOwners(raw)
 	return o
 }
 
 // readFields reads from an unstructured object.
 func (o *Object) readFields(raw Raw, names ...string) {
 	for _, name := range names {
-		field := Field{Name: name}
-		if value, _, _ := unstructured.NestedFieldNoCopy(content(raw), o.Kind.paths(name)...); value != nil {
-			text, _ := json.Marshal(value) // it was decoded from JSON
-			field.Value = string(text)
-		}
-		o.Fields = append(o.Fields, field)
+		o.Fields = append(o.Fields, Field{Name: name, Value: valueAt(content(raw), o.Kind.paths(name))})
 	}
+}
+
+func valueAt(object map[string]any, path []string) string {
+	value, _, _ := unstructured.NestedFieldNoCopy(object, path...)
+	if value == nil {
+		return ""
+	}
+	text, _ := json.Marshal(value) // it was decoded from JSON
+	return string(text)
 }
 
 func content(raw Raw) map[string]any { return raw.(*unstructured.Unstructured).Object }
 
-func (f *Field) attribute(path []string, managers []metav1.ManagedFieldsEntry, raw Raw) {
-	for _, entry := range managers {
-		// The API server gives that name to whoever wrote an object before it kept track.
-		if entry.Subresource == "status" || entry.Manager == "before-first-apply" || entry.FieldsV1 == nil || !owns(entry.FieldsV1.GetRawBytes(), path) {
-			continue
-		}
-		switch {
-		case entry.Manager == v1alpha1.FieldManager:
-			f.Writer = Tidetable
-		case entry.Subresource == "scale":
-			f.Writer = max(f.Writer, Scaler)
-		default:
-			f.Writer = max(f.Writer, Declarer)
-			// A client-side apply also owns what was only defaulted; its annotation says what Git holds.
-			applied := raw.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
-			defaulted := entry.Operation == metav1.ManagedFieldsOperationUpdate && applied != "" && !strings.Contains(applied, `"`+path[len(path)-1]+`":`)
-			if gitOpsCures[entry.Manager] != "" && !defaulted {
-				f.GitOps = entry.Manager
-			}
-		}
-	}
-}
-
-func owns(set []byte, path []string) bool {
-	if !bytes.Contains(set, []byte(`"f:`+path[len(path)-1]+`"`)) {
-		return false
-	}
-	for _, key := range path {
-		var members map[string]json.RawMessage
-		if json.Unmarshal(set, &members) != nil {
-			return false
-		}
-		if set = members["f:"+key]; set == nil {
-			return false
-		}
-	}
-	return true
-}
-
 // Like reports whether a newer version of the object asks for no new decision.
 func (o *Object) Like(p *Object) bool {
-	return o.UID == p.UID && o.Controller == p.Controller && o.Caveat == p.Caveat && maps.Equal(o.Labels, p.Labels) &&
-		(o.Governs == nil) == (p.Governs == nil) && (o.Governs == nil || *o.Governs == *p.Governs) && slices.Equal(o.Fields, p.Fields)
-}
-
-// savedCount is where both kube-downscalers keep what they replaced.
-func savedCount(raw Raw) (int32, bool) {
-	text, ok := raw.GetAnnotations()["downscaler/original-replicas"]
-	if !ok {
-		return 0, false
-	}
-	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
-	return int32(n), err == nil
-}
-
-// noteSavedCount marks a count that a downscaler lowered.
-func (o *Object) noteSavedCount(raw Raw, absent int32) {
-	if n, ok := savedCount(raw); ok && n > o.Fields.number(o.Fields[0].Name, absent) {
-		o.Fields[0].Saved = strconv.Itoa(int(n))
-	}
-}
-
-// Original is the value to remember at the first sight of a field.
-func (f Field) Original() string {
-	switch {
-	case f.Saved == "" || f.Writer == Tidetable:
-		return f.Value
-	case f.Saved == "null":
-		return ""
-	}
-	return f.Saved
+	return o.UID == p.UID && o.Controller == p.Controller && o.Caveat == p.Caveat && o.Guard == p.Guard && maps.Equal(o.Labels, p.Labels) &&
+		(o.Governs == nil) == (p.Governs == nil) && (o.Governs == nil || *o.Governs == *p.Governs) && slices.Equal(o.Fields, p.Fields) &&
+		o.Annotation == p.Annotation && (o.ManagedFields == nil) == (p.ManagedFields == nil)
 }

@@ -32,36 +32,11 @@ func TestWhoWroteAField(t *testing.T) {
 		if got := o.Fields[0]; got.Writer != c.writer || got.GitOps != c.gitOps {
 			t.Errorf("%s: got %+v, want writer %d and GitOps owner %q", c.managers, got, c.writer, c.gitOps)
 		}
-		if cure := o.GitOpsCure(target.Replicas); strings.Contains(cure, "RespectIgnoreDifferences=true") != (c.gitOps != "") {
+		if cure := o.GitOpsCure(target.Replicas, false); strings.Contains(cure, "RespectIgnoreDifferences=true") != (c.gitOps != "") {
 			t.Errorf("%s: the cure is %q", c.managers, cure)
 		}
-	}
-}
-
-func TestWhatADownscalerSaved(t *testing.T) {
-	for _, c := range []struct {
-		kind                     *target.Kind
-		saved, pause, spec, want string
-	}{
-		{target.Deployment, "6", "", `"replicas":0`, "6"},
-		{target.Deployment, "6", "", `"replicas":8`, "8"},
-		{target.Deployment, "many", "", `"replicas":0`, "0"},
-		{target.HPA, "4", "", `"minReplicas":1,"maxReplicas":9`, "4 9"},
-		{target.CronJob, "1", "", `"suspend":true`, "false"},
-		{target.ScaledObject, "-1", "0", `"minReplicaCount":2`, "2"},
-		{target.ScaledObject, "3", "0", `"minReplicaCount":2`, `2  "3"`},
-	} {
-		o, err := c.kind.Decode(fmt.Appendf(nil, `{"kind":%q,"metadata":{"name":"web","annotations":{"downscaler/original-replicas":%q,
-			"autoscaling.keda.sh/paused-replicas":%q}},"spec":{%s}}`, c.kind.Kind, c.saved, c.pause, c.spec), "shop")
-		if err != nil {
-			t.Fatal(err)
-		}
-		var originals []string
-		for _, field := range o.Fields {
-			originals = append(originals, field.Original())
-		}
-		if got := strings.TrimSpace(strings.Join(originals, " ")); got != c.want {
-			t.Errorf("%s {%s} with %s saved: got %q, want %q", c.kind.Kind, c.spec, c.saved, got, c.want)
+		if cure := o.GitOpsCure(target.Replicas, true); strings.Contains(cure, "IncludeMutationWebhook=true") != (c.gitOps != "") {
+			t.Errorf("%s: beside the webhook, the cure is %q", c.managers, cure)
 		}
 	}
 }

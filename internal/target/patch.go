@@ -1,69 +1,91 @@
 package target
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidetable.dev/tidetable/internal/plan"
 )
 
-// Patch sets fields of an object, on condition that it is still the version that was seen.
+// Patch changes an object, on condition that it is still the version that was seen.
 type Patch struct {
 	Object *Object
 	Fields Fields
+	// Annotation replaces the annotation of originals, and "" removes it. Like ManagedFields, it is left alone if nil.
+	Annotation    *string
+	ManagedFields []metav1.ManagedFieldsEntry
 }
 
-// Request returns the patch as the API server takes it. An apply must be forced.
-func (p Patch) Request() (subresource string, patchType types.PatchType, body []byte) {
-	o := p.Object
-	if o.Kind.Shape != plan.Count {
-		return "", types.MergePatchType, p.merge()
+// Scales reports whether the patch goes to /scale, which takes nothing but the count.
+func (p Patch) Scales() bool { return p.Object.Kind.Shape == plan.Count && len(p.Fields) > 0 }
+
+// Request returns the merge patch as the operator sends it.
+func (p Patch) Request() []byte {
+	if p.Scales() {
+		return fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"replicas":%s}}`, p.Object.ResourceVersion, p.Fields[0].Value)
 	}
-	count := p.Fields[0].Value
-	if count == "0" && o.Kind.OwnsZero {
-		return "scale", types.ApplyPatchType, fmt.Appendf(nil,
-			`{"apiVersion":"autoscaling/v1","kind":"Scale","metadata":{"name":%q,"resourceVersion":%q},"spec":{"replicas":0}}`, o.Name, o.ResourceVersion)
+	if p.ManagedFields != nil && len(p.ManagedFields) == 0 {
+		p.ManagedFields = []metav1.ManagedFieldsEntry{{}} // the API's way to clear them
 	}
-	return "scale", types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"replicas":%s}}`, o.ResourceVersion, count)
+	return p.merge(p.Object.ResourceVersion)
 }
 
-func (p Patch) merge() []byte {
+// Merge returns the patch as a merge patch of the whole object, without its condition.
+func (p Patch) Merge() []byte { return p.merge("") }
+
+func (p Patch) merge(resourceVersion string) []byte {
 	type node = map[string]any
-	root := node{"metadata": node{"resourceVersion": p.Object.ResourceVersion}}
-	for _, field := range p.Fields {
-		path, parent := p.Object.Kind.paths(field.Name), root
+	metadata := node{}
+	if resourceVersion != "" {
+		metadata["resourceVersion"] = resourceVersion
+	}
+	root := node{"metadata": metadata}
+	set := func(path []string, value Value) {
+		parent := root
 		for _, key := range path[:len(path)-1] {
 			if parent[key] == nil {
 				parent[key] = node{}
 			}
 			parent = parent[key].(node)
 		}
-		parent[path[len(path)-1]] = json.RawMessage(cmp.Or(field.Value, "null"))
+		parent[path[len(path)-1]] = value
+	}
+	for _, field := range p.Fields {
+		set(p.Object.Kind.paths(field.Name), Value(field.Value))
+	}
+	switch {
+	case p.Annotation == nil:
+	case *p.Annotation == "":
+		set(annotationPath, "")
+	default:
+		quoted, _ := json.Marshal(*p.Annotation) // a string cannot fail
+		set(annotationPath, Value(quoted))
+	}
+	if p.ManagedFields != nil {
+		metadata["managedFields"] = p.ManagedFields
 	}
 	body, _ := json.Marshal(root) // a value that is not JSON leaves no body, which the API server refuses
 	return body
 }
 
-// Result is the object once the patch has landed, to stand in until the watch catches up.
+// Result foretells the object once the patch has landed, where no answer shows it whole.
 func (p Patch) Result(resourceVersion string) *Object {
 	o := *p.Object
-	o.ResourceVersion, o.Fields = resourceVersion, slices.Clone(o.Fields)
+	o.ResourceVersion, o.ManagedFields = resourceVersion, nil
 	if o.Generation > 0 {
 		o.Generation++
 	}
-	for _, field := range p.Fields {
-		if field.Value != "" {
+	if p.Annotation != nil {
+		o.Annotation = Annotation{Text: *p.Annotation}
+	}
+	for _, change := range p.Fields {
+		field := o.Fields.Get(change.Name)
+		if field.Value = change.Value; !p.Scales() || field.Writer != Nobody {
 			field.Writer = Tidetable
 		}
-		if i := slices.IndexFunc(o.Fields, func(f Field) bool { return f.Name == field.Name }); i >= 0 {
-			o.Fields[i] = field
-		} else {
-			o.Fields = append(o.Fields, field)
-		}
+		o.Fields = o.Fields.With(Fields{field})
 	}
 	return &o
 }

@@ -28,13 +28,17 @@ var ScaledObject = &Kind{
 		}
 		return inSpec(field)
 	},
+	accepts: func(f Field) bool {
+		return counts(minReplicaCount, maxReplicaCount)(f) || f.Name == pausedReplicas && (f.Value == "" || f.Value[0] == '"')
+	},
 	read: func(o *Object, raw Raw) {
 		o.readFields(raw, minReplicaCount, maxReplicaCount, pausedReplicas)
 		o.Governs = scaleTargetRef(raw)
 		if n, ok := savedCount(raw); ok && o.Fields[2].Value != "" {
-			o.Fields[2].Saved = "null"
+			pausedAt, _ := strconv.ParseInt(raw.GetAnnotations()[pausedReplicas], 10, 32)
+			o.Saved = &Saved{Field: pausedReplicas, Count: int32(pausedAt), InForce: int32(pausedAt) == downtimeCount(raw, n)}
 			if n >= 0 {
-				o.Fields[2].Saved = strconv.Quote(strconv.Itoa(int(n)))
+				o.Saved.Original = strconv.Quote(strconv.Itoa(int(n)))
 			}
 		}
 		if _, ok, _ := unstructured.NestedInt64(content(raw), "spec", idleReplicas); ok {

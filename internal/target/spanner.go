@@ -12,8 +12,9 @@ import (
 var SpannerAutoscaler = &Kind{
 	GroupVersionKind: v1alpha1.GroupVersion.WithKind(v1alpha1.KindSpannerAutoscaler),
 	Resource:         "spannerautoscalers", Shape: plan.Bounds,
-	typed: func() Raw { return &v1alpha1.SpannerAutoscaler{} },
-	paths: func(field string) []string { return []string{"spec", "processingUnits", field} },
+	typed:   func() Raw { return &v1alpha1.SpannerAutoscaler{} },
+	paths:   func(field string) []string { return []string{"spec", "processingUnits", field} },
+	accepts: func(f Field) bool { return f.Value != "" && counts("min", "max")(f) },
 	read: func(o *Object, raw Raw) {
 		a := raw.(*v1alpha1.SpannerAutoscaler)
 		o.Fields = Fields{numberField("min", &a.Spec.ProcessingUnits.Min), numberField("max", &a.Spec.ProcessingUnits.Max)}

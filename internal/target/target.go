@@ -33,6 +33,11 @@ func (t Target) Objects() []*Object {
 	return slices.DeleteFunc([]*Object{t.Autoscaler, t.Main}, func(o *Object) bool { return o == nil })
 }
 
+// Marked reports whether any of the target's objects carries something of Tidetable's.
+func (t Target) Marked() bool {
+	return slices.ContainsFunc(append(t.Objects(), t.Rivals...), (*Object).Marked)
+}
+
 // Sources returns the source of each claim.
 func (t Target) Sources() []*plan.Source {
 	sources := make([]*plan.Source, len(t.Claims))
@@ -82,6 +87,7 @@ func (t Target) Subject(accounts Accounts) plan.Subject {
 	o := t.Settable()
 	original := accounts.Originals(o)
 	subject := o.Kind.Subject(o.Kind.values(original))
+	subject.Guarded = t.Guard() != ""
 	if o.Kind.ceilings != nil {
 		subject.Ceilings = o.Kind.ceilings(o.Name, original)
 	}
@@ -164,6 +170,10 @@ func (t Target) Wants(a *plan.Answer, ahead *Ahead, accounts Accounts) []Want {
 	asleep := t.Autoscaler != nil && values.Max == 0
 	if asleep && noSleep != "" {
 		values, asleep = o.Kind.values(original), false
+	}
+	if t.Guard() != "" { // not even to give the original back
+		live := o.Kind.values(o.Fields)
+		values.Min, values.Max = max(values.Min, live.Min), max(values.Max, live.Max)
 	}
 	fields := o.Kind.fields(values, original)
 	if ahead != nil {

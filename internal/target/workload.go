@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,29 +15,33 @@ import (
 // Replicas is a workload's one field.
 const Replicas = "replicas"
 
+const deletesVolumes = "scaling it down deletes volumes, since its persistentVolumeClaimRetentionPolicy.whenScaled is Delete; set that to Retain"
+
 // Deployment is scaled through /scale.
-var Deployment = builtIn("Deployment", "deployments", func(d *appsv1.Deployment) (*int32, int32) {
-	return d.Spec.Replicas, d.Status.ReadyReplicas
+var Deployment = builtIn("Deployment", "deployments", func(o *Object, d *appsv1.Deployment) *int32 {
+	o.Ready = d.Status.ReadyReplicas
+	return d.Spec.Replicas
 })
 
 // StatefulSet is scaled through /scale.
-var StatefulSet = builtIn("StatefulSet", "statefulsets", func(s *appsv1.StatefulSet) (*int32, int32) {
-	return s.Spec.Replicas, s.Status.ReadyReplicas
+var StatefulSet = builtIn("StatefulSet", "statefulsets", func(o *Object, s *appsv1.StatefulSet) *int32 {
+	o.Ready = s.Status.ReadyReplicas
+	if policy := s.Spec.PersistentVolumeClaimRetentionPolicy; policy != nil && policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
+		o.Guard = deletesVolumes
+	}
+	return s.Spec.Replicas
 })
 
 func builtIn[T any, P interface {
 	*T
 	Raw
-}](name, resource string, counts func(P) (wanted *int32, ready int32)) *Kind {
+}](name, resource string, read func(*Object, P) (replicas *int32)) *Kind {
 	kind := workload(appsv1.SchemeGroupVersion.WithKind(name), resource, inSpec(Replicas))
-	kind.typed, kind.OwnsZero = func() Raw { return P(new(T)) }, true
+	kind.typed = func() Raw { return P(new(T)) }
 	kind.read = func(o *Object, raw Raw) {
-		wanted, ready := counts(raw.(P))
-		if wanted == nil { // as the API server would default it
-			wanted = new(int32(1))
-		}
-		o.Fields, o.Ready = Fields{numberField(Replicas, wanted)}, ready
-		o.noteSavedCount(raw, 1)
+		replicas := cmp.Or(read(o, raw.(P)), new(int32(1))) // as the API server would default it
+		o.Fields = Fields{numberField(Replicas, replicas)}
+		o.readSavedCount(raw, 0)
 	}
 	return kind
 }
@@ -61,7 +66,10 @@ func Scalable(gvk schema.GroupVersionKind, resource string, crd *apiextensionsv1
 		o.readFields(raw, Replicas)
 		n, _, _ := unstructured.NestedInt64(content(raw), ready...)
 		o.Ready = int32(n)
-		o.noteSavedCount(raw, 1)
+		if valueAt(content(raw), []string{"spec", "persistentVolumeClaimRetentionPolicy", "whenScaled"}) == `"Delete"` {
+			o.Guard = deletesVolumes // other projects' StatefulSets have the field too
+		}
+		o.readSavedCount(raw, 0)
 	}
 	return kind
 }
@@ -69,7 +77,8 @@ func Scalable(gvk schema.GroupVersionKind, resource string, crd *apiextensionsv1
 func workload(gvk schema.GroupVersionKind, resource string, path []string) *Kind {
 	return &Kind{
 		GroupVersionKind: gvk, Resource: resource, Shape: plan.Count,
-		paths: func(string) []string { return path },
+		paths:   func(string) []string { return path },
+		accepts: func(f Field) bool { return f.Value != "" && counts(Replicas)(f) },
 		values: func(f Fields) plan.Values {
 			n := f.number(Replicas, 1)
 			return plan.Values{Min: n, Max: n}

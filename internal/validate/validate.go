@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -25,8 +26,14 @@ import (
 type Env struct {
 	Now               time.Time
 	OperatorNamespace string
-	// Calendars returns nil for one that is missing or invalid.
+	// Calendars returns nil for one that is missing or invalid. Without it, nothing is said of Calendars.
 	Calendars func(name string) window.Calendar
+	// Serves is that of target.Scope.
+	Serves func(schema.GroupVersionKind) (bool, error)
+}
+
+func (env Env) scope() target.Scope {
+	return target.Scope{OperatorNamespace: env.OperatorNamespace, Serves: env.Serves}
 }
 
 // Object checks any of Tidetable's kinds. The claim is nil for a kind that has no targets.
@@ -60,7 +67,7 @@ func Object(object runtime.Object, env Env) (*target.Claim, problem.List) {
 // Schedule compiles a Schedule or a ClusterSchedule.
 func Schedule(key target.ClaimKey, spec *v1alpha1.ScheduleSpec, env Env) (*target.Claim, problem.List) {
 	source, problems := plan.CompileSchedule(key.ID(), spec, env.Calendars)
-	claim, found := target.Aim(key, &spec.Target, source, env.OperatorNamespace)
+	claim, found := target.Aim(key, &spec.Target, source, env.scope())
 	problems = append(problems, found...)
 	claim.Absent = spec.Suspend
 	if err := problems.Err(); err != nil {
@@ -74,8 +81,10 @@ func Schedule(key target.ClaimKey, spec *v1alpha1.ScheduleSpec, env Env) (*targe
 		}
 		path := field.NewPath("spec", "rules").Index(i).Child("when")
 		for _, name := range window.CalendarNames(rule.When) {
-			if env.Calendars == nil || env.Calendars(name) == nil {
-				missing := fmt.Sprintf("Calendar %q is missing or invalid", name)
+			missing := fmt.Sprintf("Calendar %q is missing or invalid", name)
+			if env.Calendars == nil {
+				claim.Unknown = cmp.Or(claim.Unknown, missing)
+			} else if env.Calendars(name) == nil {
 				problems.Warn(path, "%s; until it is there, the targets stay as they are", missing)
 				claim.Unknown = cmp.Or(claim.Unknown, missing)
 			}
@@ -105,7 +114,7 @@ func Override(o *v1alpha1.Override, env Env) (*target.Claim, plan.Life, problem.
 		created = env.Now
 	}
 	source, life, problems := plan.CompileOverride(key.ID(), &o.Spec, created)
-	claim, found := target.Aim(key, &o.Spec.Target, source, env.OperatorNamespace)
+	claim, found := target.Aim(key, &o.Spec.Target, source, env.scope())
 	problems = append(problems, found...)
 	if job := o.Spec.WhileJob; job != "" && len(validation.IsDNS1123Subdomain(job)) > 0 {
 		problems.Refuse(field.NewPath("spec", "whileJob"), "%q cannot be a Job's name; write the name alone, such as reindex", job)

@@ -12,6 +12,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/validate"
+	"tidetable.dev/tidetable/internal/window"
 )
 
 func TestProblems(t *testing.T) {
@@ -57,7 +58,8 @@ func TestProblems(t *testing.T) {
 		if err := yaml.UnmarshalStrict([]byte("spec: {"+c.spec+"}"), object); err != nil {
 			t.Fatal(err)
 		}
-		_, problems := validate.Object(object, validate.Env{Now: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC), OperatorNamespace: v1alpha1.DefaultNamespace})
+		_, problems := validate.Object(object, validate.Env{Now: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC), OperatorNamespace: v1alpha1.DefaultNamespace,
+			Calendars: func(string) window.Calendar { return nil }})
 		got := ""
 		for _, p := range problems {
 			got += map[bool]string{true: "warned ", false: "refused "}[p.Warning] + p.String() + " "

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -45,12 +44,10 @@ type Kinds struct {
 }
 
 type follower struct {
-	kind schema.GroupKind
-	// versions are those that were asked for, so that a mistyped one does not hide the kind from who spells it right.
-	versions []string
-	state    error
-	needed   bool
-	poke     chan struct{}
+	kind   schema.GroupKind
+	state  error
+	needed bool
+	poke   chan struct{}
 }
 
 // Start follows the known kinds, and watches for CRDs, until the context ends. It must be called first.
@@ -59,7 +56,7 @@ func (k *Kinds) Start(ctx context.Context) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, kind := range target.Kinds {
-		k.start(kind.GroupVersionKind)
+		k.start(kind.GroupKind())
 	}
 
 	crds := &metav1.PartialObjectMetadataList{}
@@ -72,18 +69,18 @@ func (k *Kinds) Start(ctx context.Context) {
 	go stream.Run(ctx)
 }
 
-func (k *Kinds) start(gvk schema.GroupVersionKind) *follower {
-	f := &follower{kind: gvk.GroupKind(), versions: []string{gvk.Version}, state: fmt.Errorf("%s %w", gvk.Kind, ErrPending), poke: make(chan struct{}, 1)}
-	k.followers[gvk.GroupKind()] = f
+func (k *Kinds) start(gk schema.GroupKind) *follower {
+	f := &follower{kind: gk, state: fmt.Errorf("%s %w", gk.Kind, ErrPending), poke: make(chan struct{}, 1)}
+	k.followers[gk] = f
 	go k.follow(k.ctx, f)
 	return f
 }
 
 // Need returns nil if a kind is being followed, and else why not. From then on the kind is tried until it works.
-func (k *Kinds) Need(gvk schema.GroupVersionKind) error {
+func (k *Kinds) Need(gk schema.GroupKind) error {
 	k.mu.RLock()
-	f := k.followers[gvk.GroupKind()]
-	if f != nil && f.needed && (f.state == nil || slices.Contains(f.versions, gvk.Version)) {
+	f := k.followers[gk]
+	if f != nil && f.needed {
 		defer k.mu.RUnlock()
 		return f.state
 	}
@@ -91,12 +88,9 @@ func (k *Kinds) Need(gvk schema.GroupVersionKind) error {
 
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if f = k.followers[gvk.GroupKind()]; f == nil {
-		f = k.start(gvk)
+	if f = k.followers[gk]; f == nil {
+		f = k.start(gk)
 	} else if !f.needed && apierrors.IsForbidden(f.state) {
-		f.wake()
-	} else if !slices.Contains(f.versions, gvk.Version) {
-		f.versions = append(slices.Clip(f.versions), gvk.Version)
 		f.wake()
 	}
 	f.needed = true
@@ -140,7 +134,7 @@ func (k *Kinds) follow(ctx context.Context, f *follower) {
 	}
 	delay, tries := retry.DelayWithReset(clock.RealClock{}, time.Minute), 0
 	for ctx.Err() == nil {
-		resolved, err := k.resolve(ctx, f)
+		resolved, err := k.Client.Resolve(ctx, f.kind)
 		if err == nil {
 			kind, stream.List = resolved, k.Client.ListOf(resolved)
 			err = stream.follow(ctx)
@@ -168,18 +162,6 @@ func (k *Kinds) follow(ctx context.Context, f *follower) {
 			tries = triesAfterChange
 		}
 	}
-}
-
-func (k *Kinds) resolve(ctx context.Context, f *follower) (kind *target.Kind, err error) {
-	k.mu.RLock()
-	versions := f.versions
-	k.mu.RUnlock()
-	for _, version := range versions {
-		if kind, err = k.Client.Resolve(ctx, f.kind.WithVersion(version)); !errors.Is(err, cluster.ErrAbsent) {
-			break
-		}
-	}
-	return kind, err
 }
 
 func (k *Kinds) setState(ctx context.Context, f *follower, state error) {

@@ -94,12 +94,12 @@ func TestWhatDoesNotDecodeIsRefused(t *testing.T) {
 
 func TestBindAddress(t *testing.T) {
 	for _, address := range []string{"", "0"} {
-		if err := Setup(nil, "", nil, Options{BindAddress: address}); err != nil {
+		if err := Setup(nil, "", nil, nil, Options{BindAddress: address}); err != nil {
 			t.Errorf("%q: %v", address, err)
 		}
 	}
 	for _, address := range []string{"9443", ":0", ":https", ":70000", "https://127.0.0.1:9443"} {
-		if err := Setup(nil, "", nil, Options{BindAddress: address}); err == nil || !strings.Contains(err.Error(), "--webhook-bind-address") {
+		if err := Setup(nil, "", nil, nil, Options{BindAddress: address}); err == nil || !strings.Contains(err.Error(), "--webhook-bind-address") {
 			t.Errorf("%q: %v", address, err)
 		}
 	}

@@ -30,7 +30,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 )
 
-// keeper keeps one certificate in the Secret, in the configuration's caBundle and in this process.
+// keeper keeps one certificate in the Secret, in the configurations' caBundles and in this process.
 // Every replica runs one, and resource versions settle which of them writes.
 type keeper struct {
 	controller.Controller
@@ -61,6 +61,8 @@ func newKeeper(mgr manager.Manager, namespace string) (*keeper, error) {
 		k.Watch(changes(clients.CoreV1().RESTClient(), "secrets", namespace, &corev1.Secret{})),
 		k.Watch(changes(clients.AdmissionregistrationV1().RESTClient(), "validatingwebhookconfigurations", "",
 			&admissionregistrationv1.ValidatingWebhookConfiguration{})),
+		k.Watch(changes(clients.AdmissionregistrationV1().RESTClient(), "mutatingwebhookconfigurations", "",
+			&admissionregistrationv1.MutatingWebhookConfiguration{})),
 	)
 }
 
@@ -107,32 +109,50 @@ func (k *keeper) keep(ctx context.Context, _ reconcile.Request) (reconcile.Resul
 	return reconcile.Result{RequeueAfter: max(time.Until(renewal(k.serving.Load())), time.Second)}, nil
 }
 
-// sync reads the configuration before the Secret, both live, so that it never puts back an older caBundle.
+// sync reads the configurations before the Secret, all live, so that it never puts back an older caBundle.
 func (k *keeper) sync(ctx context.Context) error {
-	configurations := k.clients.AdmissionregistrationV1().ValidatingWebhookConfigurations()
-	configuration, err := configurations.Get(ctx, Name, metav1.GetOptions{})
+	api := k.clients.AdmissionregistrationV1()
+	validating, err := api.ValidatingWebhookConfigurations().Get(ctx, Name, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	if len(configuration.Webhooks) != 1 {
-		return fmt.Errorf("ValidatingWebhookConfiguration %s has %d webhooks; apply the chart's, which has one", Name, len(configuration.Webhooks))
+	if len(validating.Webhooks) != 1 {
+		return fmt.Errorf("ValidatingWebhookConfiguration %s has %d webhooks; apply the chart's, which has one", Name, len(validating.Webhooks))
 	}
-	caller := &configuration.Webhooks[0].ClientConfig
-	host, err := hostOf(*caller)
+	mutating, err := api.MutatingWebhookConfigurations().Get(ctx, Name, metav1.GetOptions{})
+	if client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	host, err := hostOf(validating.Webhooks[0].ClientConfig)
 	if err != nil {
 		return err
 	}
 	chain, err := k.serve(ctx, host)
-	if err != nil || bytes.Equal(caller.CABundle, chain) {
+	if err != nil {
 		return err
 	}
-	patch := client.StrategicMergeFrom(configuration.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	if len(mutating.Webhooks) > 0 {
+		if err := trust(ctx, api.MutatingWebhookConfigurations().Patch, mutating, &mutating.Webhooks[0].ClientConfig, chain); err != nil {
+			return err
+		}
+	}
+	return trust(ctx, api.ValidatingWebhookConfigurations().Patch, validating, &validating.Webhooks[0].ClientConfig, chain)
+}
+
+type patchFunc[T any] func(context.Context, string, types.PatchType, []byte, metav1.PatchOptions, ...string) (T, error)
+
+// trust makes a chain the caBundle of a configuration's webhook.
+func trust[T client.Object](ctx context.Context, send patchFunc[T], configuration T, caller *admissionregistrationv1.WebhookClientConfig, chain []byte) error {
+	if bytes.Equal(caller.CABundle, chain) {
+		return nil
+	}
+	patch := client.StrategicMergeFrom(configuration.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
 	caller.CABundle = chain
 	data, err := patch.Data(configuration)
 	if err != nil {
 		return err
 	}
-	_, err = configurations.Patch(ctx, Name, patch.Type(), data, metav1.PatchOptions{FieldManager: v1alpha1.FieldManager})
+	_, err = send(ctx, Name, patch.Type(), data, metav1.PatchOptions{FieldManager: v1alpha1.FieldManager})
 	return err
 }
 

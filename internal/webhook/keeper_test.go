@@ -51,7 +51,7 @@ func startReplica(t *testing.T, user *controlplane.User, address string) string 
 		Scheme: controlplane.Scheme, Metrics: metricsserver.Options{BindAddress: "0"}, HealthProbeBindAddress: probes,
 	})
 	must(t, err)
-	must(t, Setup(mgr, v1alpha1.DefaultNamespace, always(problem.Problem{Message: "reviewed"}), Options{BindAddress: address}))
+	must(t, Setup(mgr, v1alpha1.DefaultNamespace, always(problem.Problem{Message: "reviewed"}), nil, Options{BindAddress: address}))
 	stopped := make(chan error)
 	go func() { stopped <- mgr.Start(t.Context()) }()
 	t.Cleanup(func() { must(t, <-stopped) })

@@ -1,4 +1,5 @@
-// Package webhook reports an object's problems at `kubectl apply`, under a certificate of its own making.
+// Package webhook reports an object's problems at `kubectl apply`, and keeps deploys from moving what is held, under a
+// certificate of its own making. Anyone who reaches the port may call it, so it tells no caller what they could not read.
 package webhook
 
 import (
@@ -19,11 +20,10 @@ import (
 )
 
 const (
-	// Name is that of the ValidatingWebhookConfiguration, and of the Secret in the operator's namespace.
-	// The chart creates both.
+	// Name is that of both webhook configurations, and of the Secret in the operator's namespace. The chart creates all three.
 	Name = "tidetable-webhook"
-	// Path is where reviews are served.
-	Path = "/validate"
+	// Path is where reviews are served, and DeployPath the updates of chosen objects.
+	Path, DeployPath = "/validate", "/deploy"
 
 	off = "0"
 )
@@ -36,15 +36,18 @@ type Options struct {
 // AddFlags registers the webhook's flags.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.BindAddress, "webhook-bind-address", off,
-		`address of the validating webhook, such as ":9443"; 0 is off`)
+		`address of the admission webhooks, such as ":9443"; 0 is off`)
 }
 
-// Reviewer finds the problems of a typed v1alpha1 object.
+// Enabled reports whether the webhook is served.
+func (o Options) Enabled() bool { return o.BindAddress != "" && o.BindAddress != off }
+
+// Reviewer finds the problems of a typed v1alpha1 object, from that object alone.
 type Reviewer func(ctx context.Context, object client.Object) problem.List
 
 // Setup serves the webhook, on the leader and the standby alike. The manager's scheme must know v1alpha1.
-func Setup(mgr manager.Manager, namespace string, review Reviewer, o Options) error {
-	if o.BindAddress == "" || o.BindAddress == off {
+func Setup(mgr manager.Manager, namespace string, review Reviewer, admit Admitter, o Options) error {
+	if !o.Enabled() {
 		return nil
 	}
 	host, port, err := splitAddress(o.BindAddress)
@@ -59,6 +62,7 @@ func Setup(mgr manager.Manager, namespace string, review Reviewer, o Options) er
 		func(config *tls.Config) { config.GetCertificate = keeper.certificate },
 	}})
 	server.Register(Path, &admission.Webhook{Handler: handler{scheme: mgr.GetScheme(), review: review}})
+	server.Register(DeployPath, &admission.Webhook{Handler: admit})
 	return errors.Join(mgr.Add(keeper), mgr.Add(server), mgr.AddReadyzCheck("webhook", keeper.ready))
 }
 

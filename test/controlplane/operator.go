@@ -26,13 +26,14 @@ func Shipped(kinds ...string) ([]*unstructured.Unstructured, error) {
 	return objects, err
 }
 
-// OperatorUser returns the operator's service account. The first call installs the namespace, the account, the roles
-// and the bindings of config/install.yaml.
+// OperatorUser returns the operator's service account. The first call installs the namespace, the account, the roles,
+// the bindings and the admission policy of config/install.yaml.
 func (c *ControlPlane) OperatorUser() (*User, error) { return c.operatorUser() }
 
 func (c *ControlPlane) installShippedRBAC() (*User, error) {
 	ctx := context.Background() // the result is shared, so no caller's context may spoil it
-	objects, err := Shipped("Namespace", "ServiceAccount", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding")
+	objects, err := Shipped("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "Namespace", "ServiceAccount",
+		"Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding")
 	if err != nil {
 		return nil, err
 	}

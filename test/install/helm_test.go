@@ -46,7 +46,9 @@ func tool(t *testing.T, name string) string {
 // and finds none, where it would otherwise dial the cluster IP.
 func newCluster(t *testing.T, controllers ...string) *controlplane.ControlPlane {
 	t.Helper()
-	return controlplane.New(t, controlplane.Options{Bare: true, Controllers: controllers, APIServerArgs: []string{"--enable-aggregator-routing"}})
+	return controlplane.New(t, controlplane.Options{
+		Bare: true, Controllers: controllers, APIServerArgs: []string{"--enable-aggregator-routing"}, ControllerManagerArgs: []string{"--kube-api-qps=200"},
+	})
 }
 
 func file(t *testing.T, content string) string {

@@ -66,6 +66,20 @@ func runPod(t *testing.T, c *controlplane.ControlPlane, kubeconfig string, extra
 	return process
 }
 
+// installOnLoopback installs the chart, and returns how to start one of its pods and wait for its webhook.
+func installOnLoopback(t *testing.T, c *controlplane.ControlPlane) (start func() *controlplane.Process) {
+	t.Helper()
+	install(t, c, chart, onLoopback())
+	kubectl(t, c, "wait", "crd", "--all", "--for=condition=Established")
+	account, err := c.ServiceAccount(t.Context(), namespace, "tidetable")
+	must(t, err)
+	return func() *controlplane.Process {
+		pod := runPod(t, c, account.Kubeconfig)
+		must(t, c.AwaitWebhooks(t.Context()))
+		return pod
+	}
+}
+
 // apply is `kubectl apply` of a Schedule. It returns all that kubectl printed.
 func apply(t *testing.T, c *controlplane.ControlPlane, name, when string, flags ...string) (string, error) {
 	t.Helper()

@@ -102,13 +102,6 @@ func TestOriginalsAndDrift(t *testing.T) {
 		s.awaitCondition("Schedule/office", "Contested", `True GitOpsOwner: kustomize-controller owns /spec/replicas.*ignore: `)
 	})
 
-	r.run(t, "zero has an owner", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), office("replicas: 0"))
-		s.awaitReplicas("web", 0)
-		s.await("Deployment/web", `{.metadata.managedFields[?(@.manager=="tidetable")].subresource}`, "scale")
-	})
-
 	r.run(t, "left asleep by another downscaler", func(s scene) {
 		s.apply(deployment("web", 0))
 		s.patch("Deployment/web", `{"metadata":{"annotations":{"downscaler/original-replicas":"6"}}}`)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,13 +20,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/jsonpath"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/operator"
+	"tidetable.dev/tidetable/internal/webhook"
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
@@ -45,6 +46,8 @@ type rig struct {
 	*controlplane.ControlPlane
 	clock *shiftedClock
 	stop  func()
+	// webhook is off unless the rig was made with it.
+	webhook webhook.Options
 }
 
 // monday is far enough ahead that nothing the API server stamps lies after it.
@@ -53,6 +56,17 @@ var monday = time.Date(2055, time.March, 1, 0, 0, 0, 0, time.UTC)
 func newRig(t *testing.T, options controlplane.Options) *rig {
 	t.Helper()
 	r := &rig{ControlPlane: controlplane.New(t, options), clock: &shiftedClock{}}
+	r.start(t)
+	return r
+}
+
+// newRigWithWebhook is newRig with the chart's default, under which deploys go through the operator.
+func newRigWithWebhook(t *testing.T, options controlplane.Options) *rig {
+	t.Helper()
+	r := &rig{ControlPlane: controlplane.New(t, options), clock: &shiftedClock{}, webhook: webhook.Options{BindAddress: controlplane.FreeAddress()}}
+	if err := r.InstallWebhooks(t.Context(), r.webhook.BindAddress); err != nil {
+		t.Fatal(err)
+	}
 	r.start(t)
 	return r
 }
@@ -66,7 +80,7 @@ func (r *rig) start(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() {
-		done <- operator.Run(ctx, user.Config, operator.Options{Namespace: v1alpha1.DefaultNamespace, Clock: r.clock})
+		done <- operator.Run(ctx, user.Config, operator.Options{Namespace: v1alpha1.DefaultNamespace, Clock: r.clock, Webhook: r.webhook})
 	}()
 	r.stop = sync.OnceFunc(func() {
 		cancel()
@@ -75,6 +89,11 @@ func (r *rig) start(t *testing.T) {
 		}
 	})
 	t.Cleanup(r.stop)
+	if r.webhook.Enabled() {
+		if err := r.AwaitWebhooks(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 // set puts the operator's clock at an instant.
@@ -161,13 +180,7 @@ func (s scene) read(ref, template string) (string, error) {
 	if err := s.Client.Get(s.t.Context(), client.ObjectKeyFromObject(o), o); err != nil {
 		return "", err
 	}
-	path := jsonpath.New(ref).AllowMissingKeys(true)
-	if err := path.Parse(template); err != nil {
-		return "", err
-	}
-	var text strings.Builder
-	err := path.Execute(&text, o.Object)
-	return text.String(), err
+	return controlplane.JSONPath(o, template)
 }
 
 func (s scene) get(ref, template string) string {
@@ -195,6 +208,27 @@ func (s scene) stays(ref, template, want string) {
 	time.Sleep(700 * time.Millisecond)
 	if got := s.get(ref, template); got != want {
 		s.t.Fatalf("%s %s is %q, want it to stay %q", ref, template, got, want)
+	}
+}
+
+// history is every value that a template has given since follow was called.
+type history struct {
+	*controlplane.History
+	s scene
+}
+
+func (s scene) follow(ref, template string) history {
+	s.t.Helper()
+	h, err := s.Follow(s.t.Context(), s.object(ref), template)
+	s.check(err)
+	return history{h, s}
+}
+
+func (h history) were(want ...string) {
+	h.s.t.Helper()
+	got, err := h.Values(h.s.t.Context())
+	if h.s.check(err); !slices.Equal(got, want) {
+		h.s.t.Fatalf("the values were %q, want %q", got, want)
 	}
 }
 

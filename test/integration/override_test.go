@@ -53,9 +53,11 @@ func TestOverrides(t *testing.T) {
 		s.delete("Override/hour")
 		s.awaitReplicas("web", 2)
 		s.set(time.Now().Add(61 * time.Minute))
+		counts := s.follow("Deployment/web", "{.spec.replicas}")
 		s.apply(own("Override", "hour", strings.TrimSuffix(backup, "}")))
 		s.await("Override/hour", "{.status.phase}", "Finished")
-		s.stays("Deployment/web", "{.metadata.generation}", "3")
+		s.awaitGone("ScheduledTarget/deployment-web")
+		counts.were("2")
 	})
 
 	r.run(t, "a Job holds capacity", func(s scene) {
@@ -73,6 +75,29 @@ func TestOverrides(t *testing.T) {
 		s.stays("Deployment/web", "{.spec.replicas}", "2")
 		s.at(8.1)
 		s.awaitGone("Override/reindex")
+	})
+
+	r.run(t, "a Job that finished before the start counts as absent", func(s scene) {
+		s.apply(deployment("web", 2), job)
+		s.patchPart("Job/reindex", "status", completed)
+		s.apply(own("Override", "tonight", web+`, set: {min: 20}, whileJob: reindex, from: "2055-03-01T20:00:00Z"`))
+		s.awaitCondition("Override/tonight", "Ready", "False Pending")
+		s.delete("Job/reindex")
+		s.apply(job)
+		s.stays("Override/tonight", "{.status.phase}", "Pending")
+		s.patchPart("Job/reindex", "status", completed) // an afternoon run, seen to end
+		s.stays("Override/tonight", "{.status.phase}", "Pending")
+		s.at(20)
+		s.awaitReplicas("web", 20)
+		s.await("Override/tonight", "{.status.jobAbsentSince}", "2055.*")
+
+		s.delete("Job/reindex")
+		s.apply(job)
+		s.await("Override/tonight", "{.status.jobAbsentSince}", "")
+		s.at(21)
+		s.stays("Deployment/web", "{.spec.replicas}", "20")
+		s.patchPart("Job/reindex", "status", completed)
+		s.awaitReplicas("web", 2)
 	})
 
 	r.run(t, "a Job that never comes", func(s scene) {

@@ -72,10 +72,11 @@ func TestSchedules(t *testing.T) {
 		s.apply(deployment("web", 2), office("replicas: 10"))
 		s.awaitReady("Schedule/office")
 		r.stop()
+		version := s.get("Deployment/web", "{.metadata.resourceVersion}")
 		s.at(18)
 		r.start(t)
 		s.await("Schedule/office", "{.status.nextTime}", "2055-03-02T09:00:00Z")
-		s.stays("Deployment/web", "{.spec.replicas} {.metadata.generation}", "2 1")
+		s.stays("Deployment/web", "{.spec.replicas} {.metadata.resourceVersion}", "2 "+version)
 	})
 
 	r.run(t, "scaled by hand while down", func(s scene) {

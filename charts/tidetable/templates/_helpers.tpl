@@ -31,7 +31,49 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | replace "+" "_" | trunc 63 | q
 {{- toYaml $rules }}
 {{- end }}
 
-{{/* Gives the operator a role: (list $ "Role" "tidetable" "a-namespace"). */}}
+{{/* The operator's rules for the kinds of target that are turned on. */}}
+{{- define "tidetable.targetRules" -}}
+{{- $rules := list }}
+{{- range $kind, $enabled := .Values.targets }}
+{{- if $enabled }}
+{{- $rules = concat $rules (include "tidetable.rules" (list $ (printf "target-%s" (lower $kind))) | fromYamlArray) }}
+{{- end }}
+{{- end }}
+{{- range .Values.customTargets }}
+{{- $rules = append $rules (dict "apiGroups" (list .group) "resources" (list .resource) "verbs" (list "get" "list" "watch" "patch")) }}
+{{- $rules = append $rules (dict "apiGroups" (list .group) "resources" (list (printf "%s/scale" .resource)) "verbs" (list "patch")) }}
+{{- end }}
+{{- if $rules }}{{ toYaml $rules }}{{ end }}
+{{- end }}
+
+{{/* Not empty when an uninstall gives the originals back. */}}
+{{- define "tidetable.restores" -}}
+{{ if dig "uninstall" "restore" true .Values.AsMap }}true{{ end }}
+{{- end }}
+
+{{/* Not empty when the uninstall hook has an account of its own. With a kubeconfig, it has the operator's. */}}
+{{- define "tidetable.uninstaller" -}}
+{{ if and (include "tidetable.restores" .) (eq .Values.install "all") }}true{{ end }}
+{{- end }}
+
+{{/* Where the API server finds one of the webhooks: (list $ "/validate"). */}}
+{{- define "tidetable.clientConfig" -}}
+{{- $root := index . 0 }}
+{{- $path := index . 1 }}
+{{- if $root.Values.webhook.url -}}
+url: {{ printf "%s%s" (trimSuffix "/" $root.Values.webhook.url) $path | quote }}
+{{- else if eq $root.Values.install "api" -}}
+url: https://tidetable.{{ $root.Release.Namespace }}.svc:443{{ $path }}
+{{- else -}}
+service:
+  name: tidetable
+  namespace: {{ $root.Release.Namespace | quote }}
+  path: {{ $path }}
+  port: 443
+{{- end }}
+{{- end }}
+
+{{/* Gives the operator, and the uninstall hook, a role: (list $ "Role" "tidetable" "a-namespace"). */}}
 {{- define "tidetable.binding" -}}
 {{- $root := index . 0 }}
 {{- $kind := index . 1 }}
@@ -53,4 +95,9 @@ subjects:
 - kind: ServiceAccount
   name: tidetable
   namespace: {{ $root.Release.Namespace | quote }}
+{{- if and (include "tidetable.uninstaller" $root) (ne $name "tidetable-spanner-secrets") }}
+- kind: ServiceAccount
+  name: tidetable-uninstall
+  namespace: {{ $root.Release.Namespace | quote }}
+{{- end }}
 {{- end }}

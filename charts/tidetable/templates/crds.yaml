@@ -1,4 +1,4 @@
-{{- /* As templates they upgrade with the chart. Deleting them would delete every original, so each tool is told to keep them. */}}
+{{- /* As templates they upgrade with the chart. Deleting them would delete every Schedule, so each tool is told to keep them. */}}
 {{- if and (include "tidetable.api" .) .Values.crds.install }}
 {{- $keep := dict
   "helm.sh/resource-policy" "keep"

@@ -40,17 +40,11 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: tidetable
-      automountServiceAccountToken: {{ not $remote }}
-      {{- if .Values.hostNetwork }}
-      hostNetwork: true
-      dnsPolicy: ClusterFirstWithHostNet
-      {{- end }}
-      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
-      {{- with get $.Values $field }}
-      {{- dict $field . | toYaml | nindent 6 }}
-      {{- end }}
-      {{- end }}
-      {{- if not .Values.topologySpreadConstraints }}
+      {{- include "tidetable.pod" . | nindent 6 }}
+      {{- with .Values.topologySpreadConstraints }}
+      topologySpreadConstraints:
+        {{- toYaml . | nindent 6 }}
+      {{- else }}
       topologySpreadConstraints:
       {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
       - topologyKey: {{ . }}
@@ -62,14 +56,9 @@ spec:
             {{- include "tidetable.selector" $ | nindent 12 }}
       {{- end }}
       {{- end }}
-      securityContext:
-        {{- toYaml .Values.podSecurityContext | nindent 8 }}
       containers:
       - name: tidetable
-        {{- with .Values.image }}
-        image: {{ if .digest }}{{ printf "%s@%s" .repository .digest | quote }}{{ else }}{{ printf "%s:%s" .repository (.tag | default $.Chart.AppVersion) | quote }}{{ end }}
-        imagePullPolicy: {{ .pullPolicy }}
-        {{- end }}
+        {{- include "tidetable.container" . | nindent 8 }}
         args:
         - run
         - --namespace={{ .Release.Namespace }}
@@ -98,10 +87,6 @@ spec:
         {{- range .Values.extraArgs }}
         - {{ quote . }}
         {{- end }}
-        {{- with .Values.extraEnv }}
-        env:
-          {{- toYaml . | nindent 8 }}
-        {{- end }}
         ports:
         - name: metrics
           containerPort: {{ .Values.ports.metrics }}
@@ -120,23 +105,4 @@ spec:
           httpGet: {path: /readyz, port: health}
           periodSeconds: 5
           timeoutSeconds: 5
-        resources:
-          {{- toYaml .Values.resources | nindent 10 }}
-        securityContext:
-          {{- toYaml .Values.securityContext | nindent 10 }}
-        {{- $mounts := .Values.extraVolumeMounts }}
-        {{- $volumes := .Values.extraVolumes }}
-        {{- if $remote }}
-        {{- $items := list (dict "key" .Values.kubeconfig.key "path" "kubeconfig") }}
-        {{- $mounts = append $mounts (dict "name" "kubeconfig" "mountPath" "/etc/tidetable" "readOnly" true) }}
-        {{- $volumes = append $volumes (dict "name" "kubeconfig" "secret" (dict "secretName" .Values.kubeconfig.secretName "items" $items)) }}
-        {{- end }}
-        {{- with $mounts }}
-        volumeMounts:
-          {{- toYaml . | nindent 8 }}
-        {{- end }}
-      {{- with $volumes }}
-      volumes:
-        {{- toYaml . | nindent 6 }}
-      {{- end }}
 {{- end }}

@@ -10,18 +10,8 @@ rules:
 {{- if .Values.webhook.enabled }}
 {{ include "tidetable.rules" (list . "webhook-configuration") }}
 {{- end }}
-{{- range $kind, $enabled := .Values.targets }}
-{{- if $enabled }}
-{{ include "tidetable.rules" (list $ (printf "target-%s" (lower $kind))) }}
-{{- end }}
-{{- end }}
-{{- range .Values.customTargets }}
-- apiGroups: [{{ quote .group }}]
-  resources: [{{ quote .resource }}]
-  verbs: [get, list, watch]
-- apiGroups: [{{ quote .group }}]
-  resources: [{{ printf "%s/scale" .resource | quote }}]
-  verbs: [patch]
+{{- with include "tidetable.targetRules" . }}
+{{ . }}
 {{- end }}
 ---
 {{ include "tidetable.binding" (list . "ClusterRole" "tidetable") }}

@@ -9,6 +9,16 @@ metadata:
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}
+{{- if include "tidetable.uninstaller" . }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: tidetable-uninstall
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "tidetable.labels" . | nindent 4 }}
+{{- end }}
 {{- if eq .Values.install "api" }}
 ---
 # The token for the kubeconfig of an operator that runs elsewhere.

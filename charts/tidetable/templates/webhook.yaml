@@ -1,4 +1,4 @@
-{{- /* The operator fills in the Secret's data and the caBundle. The chart declares neither, so no re-apply undoes them. */}}
+{{- /* The operator fills in the Secret's data and the caBundles. The chart declares none of them, so no re-apply undoes them. */}}
 {{- if and (include "tidetable.api" .) .Values.webhook.enabled }}
 apiVersion: v1
 kind: Secret
@@ -21,17 +21,7 @@ webhooks:
   failurePolicy: Ignore
   timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
   clientConfig:
-    {{- if .Values.webhook.url }}
-    url: {{ printf "%s/validate" (trimSuffix "/" .Values.webhook.url) | quote }}
-    {{- else if eq .Values.install "api" }}
-    url: https://tidetable.{{ .Release.Namespace }}.svc:443/validate
-    {{- else }}
-    service:
-      name: tidetable
-      namespace: {{ .Release.Namespace | quote }}
-      path: /validate
-      port: 443
-    {{- end }}
+    {{- include "tidetable.clientConfig" (list . "/validate") | nindent 4 }}
   rules:
   - apiGroups: [tidetable.dev]
     apiVersions: [v1alpha1]
@@ -42,4 +32,40 @@ webhooks:
   # A write at an edge never waits for the webhook.
   - name: not-the-operator
     expression: request.userInfo.username != "system:serviceaccount:{{ .Release.Namespace }}:tidetable"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: tidetable-webhook
+  labels:
+    {{- include "tidetable.labels" . | nindent 4 }}
+webhooks:
+- name: deploy.tidetable.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+  clientConfig:
+    {{- include "tidetable.clientConfig" (list . "/deploy") | nindent 4 }}
+  rules:
+  {{- range include "tidetable.targetRules" . | fromYamlArray }}
+  {{- if and (has "patch" .verbs) (not (contains "/" (first .resources))) }}
+  - apiGroups: {{ toJson .apiGroups }}
+    {{- /* Any other version of an HPA is converted to the one that the operator reads. */}}
+    apiVersions: [{{ eq (first .apiGroups) "autoscaling" | ternary "v2" "*" | quote }}]
+    operations: [UPDATE]
+    resources: {{ toJson .resources }}
+    scope: "*"
+  {{- end }}
+  {{- end }}
+  matchConditions:
+  # The old object decides, since `replace` and `rollout undo` drop the annotation.
+  - name: chosen
+    expression: has(oldObject.metadata.annotations) && "tidetable.dev/originals" in oldObject.metadata.annotations
+  # Neither an edge nor `tidetable restore` waits for the webhook.
+  - name: not-tidetable
+    expression: '!has(request.options.fieldManager) || request.options.fieldManager != "tidetable"'
+  # Karmada gives a member's copy the annotations of the whole, but only its share of the count.
+  - name: not-a-copy-in-a-karmada-member
+    expression: '!has(oldObject.metadata.labels) || !("karmada.io/managed" in oldObject.metadata.labels)'
 {{- end }}

@@ -158,8 +158,9 @@ spec:
                   a selector without a kind chooses whatever is scheduled.'
                 properties:
                   apiVersion:
-                    description: APIVersion is needed only for a kind that Tidetable
-                      does not know, such as "argoproj.io/v1alpha1".
+                    description: |-
+                      APIVersion is needed only for a kind that Tidetable does not know, such as "argoproj.io/v1alpha1".
+                      Beside `kinds`, a name that Tidetable knows means this group's kind if the group has one.
                     maxLength: 253
                     type: string
                   kind:
@@ -289,8 +290,9 @@ spec:
                 format: date-time
                 type: string
               whileJob:
-                description: WhileJob ends the Override when this Job finishes, or
-                  stays absent for five minutes.
+                description: |-
+                  WhileJob ends the Override when this Job finishes, or stays absent for five minutes.
+                  A Job that finished before the Override started counts as absent.
                 maxLength: 253
                 type: string
             required:

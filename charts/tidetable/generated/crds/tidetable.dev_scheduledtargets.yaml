@@ -101,6 +101,11 @@ spec:
                 items:
                   description: ObjectRecord holds the originals of one object.
                   properties:
+                    annotationHash:
+                      description: AnnotationHash identifies the object's annotation
+                        of originals as it was seen. A different one is newer than
+                        this record.
+                      type: string
                     apiVersion:
                       description: APIVersion is the object's group and version.
                       type: string

@@ -455,8 +455,9 @@ spec:
                 description: Target chooses what is scheduled.
                 properties:
                   apiVersion:
-                    description: APIVersion is needed only for a kind that Tidetable
-                      does not know, such as "argoproj.io/v1alpha1".
+                    description: |-
+                      APIVersion is needed only for a kind that Tidetable does not know, such as "argoproj.io/v1alpha1".
+                      Beside `kinds`, a name that Tidetable knows means this group's kind if the group has one.
                     maxLength: 253
                     type: string
                   kind:

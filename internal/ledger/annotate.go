@@ -1,0 +1,115 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"tidetable.dev/tidetable/internal/plan"
+	"tidetable.dev/tidetable/internal/target"
+)
+
+// refusalLasts is how long an object whose annotation was refused is not asked again.
+const refusalLasts = time.Minute
+
+// refusal is why an object cannot be annotated: the operator may patch only its /scale, or someone's policy forbids it.
+// The target then goes on with its record alone.
+type refusal struct {
+	err error
+	at  time.Time
+}
+
+func refused(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsMethodNotSupported(err) ||
+		errors.Is(err, ErrUndone)
+}
+
+func (e *Entry) refuse(o *target.Object, err error, now time.Time) {
+	if e.refusals == nil {
+		e.refusals = map[target.Ref]refusal{}
+	}
+	e.refusals[o.Ref()] = refusal{err, now}
+}
+
+// annotation returns the next patch that an object's annotation or managedFields need, in that order: the managedFields
+// show who wrote what, and may change only once the annotation has taken that in. With ahead, the coming steps count too.
+func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, ahead bool) (patch target.Patch, due bool) {
+	if _, refused := e.refusals[o.Ref()]; refused || o.Propagated {
+		return target.Patch{}, false
+	}
+	text := ""
+	holds := func(want target.Want) bool { return want.Object == o && want.Held }
+	if s.chosen() && !slices.Contains(s.Former, o) || slices.ContainsFunc(wants, holds) {
+		text = o.AnnotationFor(e.Accounts(), wants)
+		if o.Kind.Shape == plan.Count && (ahead || text != o.Annotation.Text) {
+			wants = slices.Clip(wants)
+			for _, step := range plan.From(e.forecast.steps, e.clock.last) {
+				wants = append(wants, s.Wants(step.Answer, nil, e.Accounts())...)
+			}
+			text = o.AnnotationFor(e.Accounts(), wants)
+		}
+	}
+	if text != o.Annotation.Text {
+		return target.Patch{Object: o, Annotation: &text}, true
+	}
+	return target.Patch{Object: o, ManagedFields: o.ManagedFields}, o.ManagedFields != nil
+}
+
+// nextAnnotation returns the next such patch of any object. Unless all are asked for, it is only for an object that
+// someone applies and Tidetable has just written, since their next apply would conflict.
+func (e *Entry) nextAnnotation(s *Situation, wants []target.Want, all bool, now time.Time) (patch target.Patch, due bool) {
+	for _, o := range append(s.Objects(), s.Former...) {
+		if all && now.Sub(e.refusals[o.Ref()].at).Abs() >= refusalLasts {
+			delete(e.refusals, o.Ref())
+		}
+		if all || slices.ContainsFunc(o.Fields, func(f target.Field) bool { return f.Applied && f.Writer == target.Tidetable }) {
+			if patch, due = e.annotation(s, o, wants, all); due {
+				return patch, true
+			}
+		}
+	}
+	return patch, false
+}
+
+func (e *Entry) annotate(ctx context.Context, w World, patch target.Patch) error {
+	switch err := w.Patch(ctx, patch); {
+	case stale(err):
+		return w.Reread(ctx, patch.Object)
+	case refused(err):
+		e.refuse(patch.Object, err, w.Now())
+		return nil
+	default:
+		return err
+	}
+}
+
+// patch writes fields, and in the same request the annotation, unless /scale cannot carry it or it alone is refused.
+func (e *Entry) patch(ctx context.Context, w World, fields, annotation target.Patch) error {
+	if fields.Scales() || annotation.Annotation == nil {
+		return w.Patch(ctx, fields)
+	}
+	annotation.Fields = fields.Fields
+	err := w.Patch(ctx, annotation)
+	if !refused(err) {
+		return err
+	}
+	if err := w.Patch(ctx, fields); err != nil {
+		return err
+	}
+	e.refuse(fields.Object, err, w.Now())
+	return nil
+}
+
+func (e *Entry) unannotated(s *Situation) string {
+	for _, o := range append(s.Objects(), s.Former...) {
+		if r, ok := e.refusals[o.Ref()]; ok {
+			return fmt.Sprintf("%s cannot be annotated, so a deploy may conflict and only its ScheduledTarget has its originals; "+
+				"let the operator patch it, as the chart's customTargets does (%v)", o.Ref().Qualified(), r.err)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,99 @@
+package restore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidetable.dev/tidetable/internal/operator"
+)
+
+const (
+	holder = "tidetable-restore"
+	// heldFor outlasts the rest of an uninstall, and is how long a new install may have to wait.
+	heldFor    = 30 * time.Second
+	renewEvery = 2 * time.Second
+)
+
+// operatorTerm returns how long the operator may go on acting after it last renewed a Lease; zero if none holds it.
+func operatorTerm(lease *coordinationv1.Lease) time.Duration {
+	if who := ptr.Deref(lease.Spec.HolderIdentity, ""); who == "" || who == holder {
+		return 0
+	}
+	return time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
+}
+
+// CheckStopped fails while an operator holds a Lease, in whichever namespace the caller can see it.
+func (r *Restorer) CheckStopped(ctx context.Context, now time.Time) error {
+	var leases coordinationv1.LeaseList
+	err := r.Client.List(ctx, &leases, client.MatchingFields{"metadata.name": operator.LeaseName})
+	if apierrors.IsForbidden(err) {
+		leases.Items = make([]coordinationv1.Lease, 1)
+		err = client.IgnoreNotFound(r.Client.Get(ctx, r.leaseKey(), &leases.Items[0]))
+	}
+	for _, lease := range leases.Items {
+		if term := operatorTerm(&lease); term > 0 && lease.Spec.RenewTime != nil && now.Sub(lease.Spec.RenewTime.Time) < term {
+			return fmt.Errorf("the operator is running as %s, and would take the targets again; stop it first: "+
+				"kubectl scale deployment tidetable --namespace %s --replicas 0", *lease.Spec.HolderIdentity, lease.Namespace)
+		}
+	}
+	return err
+}
+
+// WithLease takes the Lease from the operator, waits until it must have stopped, and keeps it while the work runs.
+// If the work fails the Lease is given up at once, so that the operator goes on.
+func (r *Restorer) WithLease(ctx context.Context, work func() error) error {
+	term, err := r.setHolder(ctx, holder)
+	if err != nil {
+		return fmt.Errorf("taking the operator's Lease: %w", err)
+	}
+	renewing, stop := context.WithCancel(ctx)
+	var renewer wait.Group
+	renewer.Start(func() {
+		wait.UntilWithContext(renewing, func(ctx context.Context) { _, _ = r.setHolder(ctx, holder) }, renewEvery) // the next try may work
+	})
+	select {
+	case <-ctx.Done():
+		err = ctx.Err()
+	case <-time.After(term):
+		err = work()
+	}
+	stop()
+	renewer.Wait()
+	if err != nil {
+		_, released := r.setHolder(context.WithoutCancel(ctx), "")
+		return errors.Join(err, released)
+	}
+	return nil
+}
+
+// setHolder returns the term of the operator that it displaced.
+func (r *Restorer) setHolder(ctx context.Context, who string) (term time.Duration, err error) {
+	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	err = retry.OnError(retry.DefaultBackoff, lostRace, func() error {
+		lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: r.OperatorNamespace, Name: operator.LeaseName}}
+		if err := r.Client.Get(ctx, r.leaseKey(), lease); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+		term = operatorTerm(lease)
+		lease.Spec.HolderIdentity, lease.Spec.RenewTime, lease.Spec.LeaseDurationSeconds = &who, new(metav1.NowMicro()), new(int32(heldFor.Seconds()))
+		if lease.ResourceVersion == "" {
+			return r.Client.Create(ctx, lease)
+		}
+		return r.Client.Update(ctx, lease)
+	})
+	return term, err
+}
+
+func (r *Restorer) leaseKey() client.ObjectKey {
+	return client.ObjectKey{Namespace: r.OperatorNamespace, Name: operator.LeaseName}
+}

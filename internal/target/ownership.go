@@ -1,0 +1,220 @@
+package target
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/plan"
+)
+
+// A server-side apply fails if it changes a field that another manager owns, so Tidetable keeps no field in managedFields.
+//
+// Nobody owns the count of a chosen workload, and a write through /scale then leaves it so. Any other field goes back
+// to whoever applies it, so that dropping it from the manifest still removes it.
+//
+// A manager that declares a field gets a placeholder for it: a path in its entry that names no real field. That outlasts
+// Tidetable's writes, and the manager's next apply removes it, which shows the apply even where it changes nothing.
+const placeholderPrefix = "tidetable.dev/declares-"
+
+var (
+	placeholders   = regexp.MustCompile(`"f:` + regexp.QuoteMeta(placeholderPrefix) + `([^"]+)"`)
+	annotationPath = []string{"metadata", "annotations", v1alpha1.OriginalsAnnotation}
+)
+
+// Writer says who last set a field.
+type Writer uint8
+
+// The writers, from the least to the most telling.
+const (
+	Nobody   Writer = iota // the field is absent, or has no owner
+	Scaler                 // someone else, through /scale
+	Declarer               // someone else, on the object itself
+	Tidetable
+)
+
+// manager is an entry of managedFields.
+type manager struct{ metav1.ManagedFieldsEntry }
+
+func managersOf(entries []metav1.ManagedFieldsEntry) []manager {
+	managers := make([]manager, len(entries))
+	for i, entry := range entries {
+		managers[i] = manager{entry}
+	}
+	return managers
+}
+
+func (m manager) isTidetable() bool {
+	return m.Manager == v1alpha1.FieldManager && m.Subresource != "status"
+}
+
+func (m manager) applies() bool { return m.Operation == metav1.ManagedFieldsOperationApply }
+
+// declarer is false for a write through a subresource, and for whoever wrote an object before the API server kept track.
+func (m manager) declarer() bool {
+	return m.Subresource == "" && !m.isTidetable() && m.Manager != "before-first-apply"
+}
+
+func (m manager) set() []byte {
+	if m.FieldsV1 == nil || m.Subresource == "status" {
+		return nil
+	}
+	return m.FieldsV1.GetRawBytes()
+}
+
+// owns is asked at every watch event, so it decodes no more of the set than it must.
+func (m manager) owns(path []string) bool {
+	set := m.set()
+	if !bytes.Contains(set, []byte(`"f:`+path[len(path)-1]+`"`)) {
+		return false
+	}
+	for _, key := range path {
+		var members map[string]json.RawMessage
+		if json.Unmarshal(set, &members) != nil {
+			return false
+		}
+		if set = members["f:"+key]; set == nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (m manager) hasPlaceholder(field string) bool {
+	return bytes.Contains(m.set(), []byte(`"f:`+placeholderPrefix+field+`"`))
+}
+
+// own adds a path to the entry, or removes it.
+func (m *manager) own(path []string, owns bool) {
+	var elements fieldpath.Path
+	for _, key := range path {
+		elements = append(elements, fieldpath.PathElement{FieldName: &key})
+	}
+	set := fieldpath.NewSet()
+	if set.FromJSON(bytes.NewReader(m.set())) != nil {
+		return // the API server stores none such
+	}
+	if owns {
+		set.Insert(elements)
+	} else {
+		set = set.Difference(fieldpath.NewSet(elements))
+	}
+	text, _ := set.ToJSON() // it was decoded from JSON
+	m.FieldsV1 = metav1.NewFieldsV1(string(text))
+}
+
+// readOwners takes in the annotation, who wrote it and each field, and what the managedFields should be.
+func (o *Object) readOwners(raw Raw) {
+	originals, managers := o.readAnnotation(raw), managersOf(raw.GetManagedFields())
+	for i := range o.Fields {
+		o.Fields[i].attribute(o.Kind.paths(o.Fields[i].Name), managers, raw)
+	}
+	for _, m := range managers {
+		if originals != nil && m.declarer() && m.owns(annotationPath) {
+			o.Annotation.Foreign = true
+			o.Annotation.Alone = !slices.ContainsFunc(o.Fields, func(f Field) bool { return m.owns(o.Kind.paths(f.Name)) })
+		}
+	}
+	if !o.Propagated {
+		o.ManagedFields = o.Kind.rightOwners(managers, o.Fields, originals)
+	}
+}
+
+func (f *Field) attribute(path []string, managers []manager, raw Raw) {
+	for _, m := range managers {
+		owns := m.owns(path)
+		switch {
+		case !owns:
+		case m.isTidetable():
+			f.Writer = Tidetable
+		case m.declarer():
+			f.Writer = max(f.Writer, Declarer)
+		case m.Subresource == "scale":
+			f.Writer = max(f.Writer, Scaler)
+		}
+		if !m.declarer() || !owns && !m.hasPlaceholder(f.Name) {
+			continue
+		}
+		f.Applied = f.Applied || m.applies()
+		// A client-side apply also owns what was only defaulted; its annotation says what Git holds.
+		applied := raw.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
+		if ignoreRules[m.Manager] != "" && (m.applies() || applied == "" || strings.Contains(applied, `"`+path[len(path)-1]+`":`)) {
+			f.GitOps = m.Manager
+		}
+	}
+}
+
+// rightOwners returns the managedFields that an object should have, or nil if it has them. One without originals is released.
+func (k *Kind) rightOwners(managers []manager, fields Fields, originals Originals) []metav1.ManagedFieldsEntry {
+	marked := func(m manager) bool { return m.isTidetable() || bytes.Contains(m.set(), []byte(placeholderPrefix)) }
+	if originals == nil && !slices.ContainsFunc(managers, marked) {
+		return nil
+	}
+	others := slices.DeleteFunc(slices.Clone(managers), manager.isTidetable)
+	changed := len(others) < len(managers)
+	for i, m := range others {
+		for _, match := range placeholders.FindAllSubmatch(m.set(), -1) {
+			if name := string(match[1]); !fields.Has(name) { // a limit that is absent for now
+				fields = fields.With(Fields{{Name: name}})
+			}
+		}
+		if originals != nil && m.owns(annotationPath) { // or the apply of an exported manifest would conflict
+			others[i].own(annotationPath, false)
+			changed = true
+		}
+	}
+	for _, field := range fields {
+		changed = k.reassign(others, field, originals) || changed
+	}
+	if !changed {
+		return nil
+	}
+	entries := []metav1.ManagedFieldsEntry{}
+	for _, m := range others {
+		if string(m.set()) != "{}" {
+			entries = append(entries, m.ManagedFieldsEntry)
+		}
+	}
+	return entries
+}
+
+// reassign gives one field its right owners and placeholders, and reports whether that changed any.
+func (k *Kind) reassign(managers []manager, field Field, originals Originals) (changed bool) {
+	path, chosen, count := k.paths(field.Name), originals != nil, k.Shape == plan.Count
+	held := chosen && (count || len(originals[field.Name].Held) > 0)
+	owns, declares, appliers := make([]bool, len(managers)), make([]bool, len(managers)), 0
+	for i, m := range managers {
+		owns[i] = m.owns(path)
+		if declares[i] = m.declarer() && (owns[i] || m.hasPlaceholder(field.Name)); declares[i] && m.applies() {
+			appliers++
+		}
+	}
+	for i, m := range managers {
+		applier, owner := declares[i] && m.applies() && field.Value != "", owns[i]
+		switch {
+		case held: // two owners would conflict over the very value that they share
+			owner = applier && appliers == 1 && !count
+		case count:
+			owner = owner || applier && appliers == 1
+		case field.Writer == Tidetable:
+			owner = owner || applier
+		}
+		if owner != owns[i] {
+			managers[i].own(path, owner)
+			changed = true
+		}
+		// Someone who loses a free field to another writer no longer declares it.
+		if placeholder := chosen && declares[i] && (held || owner || !m.applies()); placeholder != m.hasPlaceholder(field.Name) {
+			managers[i].own([]string{placeholderPrefix + field.Name}, placeholder)
+			changed = true
+		}
+	}
+	return changed
+}
