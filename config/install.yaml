@@ -3766,7 +3766,10 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    # The defaults are spelled out, or every apply would see a change.
     matchPolicy: Exact
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
     - {apiGroups: ["*"], apiVersions: ["*"], operations: [UPDATE], resources: ["*"], scope: "*"}
     excludeResourceRules:

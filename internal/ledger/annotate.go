@@ -37,7 +37,7 @@ func (e *Entry) refuse(o *target.Object, err error, now time.Time) {
 
 // annotation returns the next patch that an object's annotation or managedFields need, in that order: the managedFields
 // show who wrote what, and may change only once the annotation has taken that in. With ahead, the coming steps count too.
-func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, ahead bool) (patch target.Patch, due bool) {
+func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, ahead bool) (_ target.Patch, due bool) {
 	if _, refused := e.refusals[o.Ref()]; refused || o.Propagated {
 		return target.Patch{}, false
 	}
@@ -56,7 +56,10 @@ func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, 
 	if text != o.Annotation.Text {
 		return target.Patch{Object: o, Annotation: &text}, true
 	}
-	return target.Patch{Object: o, ManagedFields: o.ManagedFields}, o.ManagedFields != nil
+	if o.ManagedFields != nil {
+		return target.Patch{Object: o, ManagedFields: o.ManagedFields}, true
+	}
+	return target.Patch{}, false
 }
 
 // nextAnnotation returns the next such patch of any object. Unless all are asked for, it is only for an object that
@@ -89,10 +92,10 @@ func (e *Entry) annotate(ctx context.Context, w World, patch target.Patch) error
 
 // patch writes fields, and in the same request the annotation, unless /scale cannot carry it or it alone is refused.
 func (e *Entry) patch(ctx context.Context, w World, fields, annotation target.Patch) error {
-	if fields.Scales() || annotation.Annotation == nil {
+	if fields.Scales() || annotation.Object == nil {
 		return w.Patch(ctx, fields)
 	}
-	annotation.Fields = fields.Fields
+	annotation.Fields, annotation.ManagedFields = fields.Fields, fields.Object.ManagedFields
 	err := w.Patch(ctx, annotation)
 	if !refused(err) {
 		return err

@@ -53,7 +53,9 @@ func Admit(s Situation, record *v1alpha1.ScheduledTarget, d *target.Deploy, now 
 
 // kept returns the fields that stay at their old values, as wants.
 func (e *Entry) kept(d *target.Deploy, wants []target.Want) []target.Want {
-	if e.forecast.plan.KeepDrift || d.New.Guard != "" {
+	// A guard stops only Tidetable, so a deploy may lower what Tidetable has not raised.
+	raised := func(f target.Field) bool { return target.Value(f.Value) != d.Original(f.Name).Value }
+	if p := e.forecast.plan; p.KeepDrift && !p.Guarded || p.Guarded && !slices.ContainsFunc(d.Old.Fields, raised) {
 		return nil
 	}
 	var held, changed []target.Want
@@ -79,6 +81,9 @@ func (e *Entry) kept(d *target.Deploy, wants []target.Want) []target.Want {
 
 // warning tells the deployer that a field is held, until when, and why.
 func (e *Entry) warning(out *Outcome, want target.Want) string {
+	if out.Guarded() {
+		return out.Guard()
+	}
 	same := func(w target.Want) bool { return w.Object == want.Object && w.Field == want.Field }
 	value, original := want.Value, show(e.account(want).Original)
 	if want.Governed {

@@ -164,8 +164,11 @@ func (e *Entry) write(ctx context.Context, w World, s *Situation, wants, writes 
 	}
 	// Giving back needs neither, so that a sleeper wakes even where they cannot be written.
 	annotation, due := e.annotation(s, o, wants, false)
-	if holds && due && patch.Scales() {
+	switch {
+	case holds && due && patch.Scales():
 		return e.annotate(ctx, w, annotation)
+	case holds && due && o.Annotation.Text == "" && o.Applied(): // only the answer shows the managedFields, to which placeholders must be added
+		return e.annotate(ctx, w, target.Patch{Object: o, Annotation: new(o.AnnotationFor(e.Accounts(), nil))})
 	}
 	if holds && !e.permitted(writes, now) {
 		_, err := e.store(ctx, w, e.draft(s, now))

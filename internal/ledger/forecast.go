@@ -26,7 +26,8 @@ type forecast struct {
 }
 
 func (f *forecast) fits(s *Situation, original target.Fields, now time.Time) bool {
-	return f != nil && f.kind == s.Settable().Kind && f.unknown == s.Unknown && slices.Equal(f.claims, s.Claims) &&
+	return f != nil && f.kind == s.Settable().Kind && f.unknown == s.Unknown && f.plan.Guarded == s.Guarded() &&
+		slices.Equal(f.claims, s.Claims) &&
 		slices.Equal(f.original, original) && !now.Before(f.steps[0].At) && now.Before(f.through)
 }
 

@@ -46,7 +46,7 @@ func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 		return w.writes, err
 	case out.Blocked != "":
 		return w.writes, errors.New(out.Blocked)
-	case out.Guard() != "" && entry.Holds():
+	case out.Guarded() && entry.Holds():
 		return w.writes, errors.New(out.Guard())
 	case slices.ContainsFunc(out.Objects(), annotated):
 		return w.writes, errors.New(out.Unannotated)

@@ -61,9 +61,12 @@ func (t Target) Obstacle(accounts Accounts) string {
 	return ""
 }
 
-// Guard says why the target is left as it is, or is "". It is not raised either, since the way back would lose data.
+// Guarded reports whether the target is left as it is. It is not raised either, since the way back would lose data.
+func (t Target) Guarded() bool { return t.Main != nil && t.Main.Guard != "" }
+
+// Guard says why the target is guarded, or is "".
 func (t Target) Guard() string {
-	if t.Main == nil || t.Main.Guard == "" {
+	if !t.Guarded() {
 		return ""
 	}
 	return fmt.Sprintf(`%s is left as it is: %s, or annotate it with %s: "true"`, t.Key.Qualified(), t.Main.Guard, v1alpha1.AllowDataLossAnnotation)

@@ -40,6 +40,11 @@ const (
 	Tidetable
 )
 
+// Applied reports whether anyone declares one of the object's fields by server-side apply.
+func (o *Object) Applied() bool {
+	return slices.ContainsFunc(o.Fields, func(f Field) bool { return f.Applied })
+}
+
 // manager is an entry of managedFields.
 type manager struct{ metav1.ManagedFieldsEntry }
 

@@ -87,7 +87,7 @@ func (t Target) Subject(accounts Accounts) plan.Subject {
 	o := t.Settable()
 	original := accounts.Originals(o)
 	subject := o.Kind.Subject(o.Kind.values(original))
-	subject.Guarded = t.Guard() != ""
+	subject.Guarded = t.Guarded()
 	if o.Kind.ceilings != nil {
 		subject.Ceilings = o.Kind.ceilings(o.Name, original)
 	}
@@ -171,7 +171,7 @@ func (t Target) Wants(a *plan.Answer, ahead *Ahead, accounts Accounts) []Want {
 	if asleep && noSleep != "" {
 		values, asleep = o.Kind.values(original), false
 	}
-	if t.Guard() != "" { // not even to give the original back
+	if t.Guarded() { // not even to give the original back
 		live := o.Kind.values(o.Fields)
 		values.Min, values.Max = max(values.Min, live.Min), max(values.Max, live.Max)
 	}

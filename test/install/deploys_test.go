@@ -181,6 +181,7 @@ func inSeconds(n time.Duration) string {
 
 // TestDeploysNeverNotice has each tool deploy each kind at each moment of a Schedule's life.
 func TestDeploysNeverNotice(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t, "deployment")
 	must(t, c.InstallCRDs(t.Context(), controlplane.KEDA, controlplane.Karpenter))
 	start := installOnLoopback(t, c)

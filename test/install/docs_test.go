@@ -43,6 +43,12 @@ func documented(t *testing.T, page, saying string) string {
 // shell runs commands with kubectl, helm and tidetable at hand.
 func shell(t *testing.T, kubeconfig, commands string) {
 	t.Helper()
+	_, err := controlplane.Output(script(t, kubeconfig, commands))
+	must(t, err)
+}
+
+func script(t *testing.T, kubeconfig, commands string) *exec.Cmd {
+	t.Helper()
 	binary, err := controlplane.Tidetable()
 	must(t, err)
 	dir := t.TempDir()
@@ -51,8 +57,7 @@ func shell(t *testing.T, kubeconfig, commands string) {
 	}
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", commands)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+kubeconfig, "KUBECACHEDIR="+dir, "PATH="+dir+":"+os.Getenv("PATH"))
-	_, err = controlplane.Output(cmd)
-	must(t, err)
+	return cmd
 }
 
 func TestDocumentedValuesRender(t *testing.T) {

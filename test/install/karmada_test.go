@@ -30,6 +30,7 @@ func contexts(t *testing.T, clusters map[string]*controlplane.ControlPlane) stri
 
 // Karmada's API server is a stock one with the token controller, so a second control plane stands for it.
 func TestOperatorOnOneClusterWorksOnAnother(t *testing.T) {
+	t.Parallel()
 	controllerManager := tool(t, "kube-controller-manager")
 	host, karmada, values := newCluster(t), newCluster(t), onLoopback()
 	_, err := karmada.Run(controllerManager, "--kubeconfig="+karmada.Kubeconfig, "--secure-port=0", "--leader-elect=false",
@@ -60,4 +61,9 @@ func TestOperatorOnOneClusterWorksOnAnother(t *testing.T) {
 	runPod(t, host, file(t, content))
 	putToSleep(t, karmada, "shop")
 	awaitRefusal(t, karmada)
+
+	if out, err := uninstall(t, host, helmUninstall(t, host), file(t, content)); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	awaitReplicas(t, karmada, "shop", 3)
 }

@@ -67,9 +67,9 @@ func runPod(t *testing.T, c *controlplane.ControlPlane, kubeconfig string, extra
 }
 
 // installOnLoopback installs the chart, and returns how to start one of its pods and wait for its webhook.
-func installOnLoopback(t *testing.T, c *controlplane.ControlPlane) (start func() *controlplane.Process) {
+func installOnLoopback(t *testing.T, c *controlplane.ControlPlane, values ...string) (start func() *controlplane.Process) {
 	t.Helper()
-	install(t, c, chart, onLoopback())
+	install(t, c, chart, onLoopback()+strings.Join(values, "\n"))
 	kubectl(t, c, "wait", "crd", "--all", "--for=condition=Established")
 	account, err := c.ServiceAccount(t.Context(), namespace, "tidetable")
 	must(t, err)
@@ -135,6 +135,7 @@ func olderChart(t *testing.T) string {
 }
 
 func TestFromInstallToUninstall(t *testing.T) {
+	t.Parallel()
 	c, values := newCluster(t), onLoopback()
 	firstColumn := func() string {
 		return kubectl(t, c, "get", "crd", "schedules.tidetable.dev", "-o=jsonpath={.spec.versions[0].additionalPrinterColumns[0].name}")
@@ -209,11 +210,16 @@ func TestFromInstallToUninstall(t *testing.T) {
 	putToSleep(t, c, "cart")
 
 	t.Log("the documented uninstall leaves nothing asleep, and keeps the Schedules for a new install")
-	must(t, standby.Stop())
-	shell(t, c.Kubeconfig, documented(t, "docs/operations.md", "helm uninstall"))
+	if out, err := uninstall(t, c, script(t, c.Kubeconfig, documented(t, "docs/operations.md", "helm uninstall")), ""); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	<-standby.Done()
+	if left := kubectl(t, c, "get", "deployments,scheduledtargets", "--show-managed-fields", "-o=yaml"); strings.Contains(left, "tidetable") {
+		t.Errorf("left behind: %s", left)
+	}
 	awaitReplicas(t, c, "shop", 3)
 	awaitReplicas(t, c, "cart", 3)
-	if left := kubectl(t, c, "get", "clusterroles,clusterrolebindings,validatingwebhookconfigurations", "-l", "app.kubernetes.io/name=tidetable", "-o=name"); left != "" {
+	if left := kubectl(t, c, "get", "clusterroles,clusterrolebindings,validatingwebhookconfigurations,mutatingwebhookconfigurations,validatingadmissionpolicies", "-l", "app.kubernetes.io/name=tidetable", "-o=name"); left != "" {
 		t.Errorf("left behind: %s", left)
 	}
 	kubectl(t, c, "get", "schedule", "shop", "cart")

@@ -68,10 +68,11 @@ func TestOperatorsPermissionsFollowTheValues(t *testing.T) {
 		expect(t, c, operatorAccount, "can "+write)
 	}
 	expect(t, c, operatorAccount,
-		"cannot patch deployments.apps default", "cannot update statefulsets.apps default", "cannot patch schedules.tidetable.dev default",
+		"can patch deployments.apps default", "cannot update statefulsets.apps default", "cannot patch schedules.tidetable.dev default",
 		"can update secrets tides/tidetable-webhook", "cannot get secrets tides/other", "cannot list secrets tides", "cannot create secrets tides",
 		"cannot get secrets default/tidetable-webhook", "cannot get secrets default/gcp",
 		"cannot patch validatingwebhookconfigurations.admissionregistration.k8s.io /other",
+		"cannot patch mutatingwebhookconfigurations.admissionregistration.k8s.io /other",
 		"can update leases.coordination.k8s.io tides/tidetable", "cannot update leases.coordination.k8s.io tides/other",
 	)
 
@@ -89,7 +90,7 @@ func TestOperatorsPermissionsFollowTheValues(t *testing.T) {
 		"can "+writes["StatefulSet"], "can watch horizontalpodautoscalers.autoscaling",
 		"cannot list deployments.apps", "cannot list nodepools.karpenter.sh", "cannot list scaledobjects.keda.sh",
 		"cannot list cronjobs.batch", "cannot list federatedhpas.autoscaling.karmada.io",
-		"can watch rollouts.argoproj.io", "can patch rollouts.argoproj.io/scale", "cannot patch rollouts.argoproj.io",
+		"can watch rollouts.argoproj.io", "can patch rollouts.argoproj.io/scale", "can patch rollouts.argoproj.io", "cannot update rollouts.argoproj.io",
 		"can get secrets default/gcp", "cannot list secrets default", "cannot get secrets kube-system/gcp", "cannot get secrets tides/tidetable-webhook",
 	)
 }

@@ -12,7 +12,6 @@ func TestWithTheRealHPAController(t *testing.T) {
 	r := newRig(t, controlplane.Options{
 		Controllers: []string{"horizontalpodautoscaling"}, ControllerManagerArgs: []string{"--horizontal-pod-autoscaler-sync-period=1s"},
 	})
-	const scaler = "HorizontalPodAutoscaler/web"
 
 	r.run(t, "a floor and a ceiling", func(s scene) {
 		s.apply(deployment("web", 3), hpa("web", "web", 3, 8), office("min: 10, max: 20"))
@@ -42,7 +41,7 @@ func TestWithTheRealHPAController(t *testing.T) {
 func TestAutoscalers(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, controlplane.Options{Peers: []controlplane.Peer{controlplane.KEDA, controlplane.Karmada}})
-	const scaler, scaled = "HorizontalPodAutoscaler/web", "ScaledObject/web"
+	const scaled = "ScaledObject/web"
 	const kedaFields = `{.spec.minReplicaCount}-{.spec.maxReplicaCount} {.metadata.annotations.autoscaling\.keda\.sh/paused-replicas}`
 
 	r.run(t, "a floor does not wait for the HPA", func(s scene) {

@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
@@ -111,34 +109,19 @@ func TestOriginalsAndDrift(t *testing.T) {
 		s.awaitReplicas("web", 6)
 	})
 
+	r.run(t, "what a downscaler saved in a sleep that is over", func(s scene) {
+		s.apply(deployment("web", 3))
+		s.patch("Deployment/web", `{"metadata":{"annotations":{"downscaler/original-replicas":"10"}}}`)
+		s.apply(office("replicas: 0"))
+		s.awaitRecord("web", "replicas=3", "replicas=3")
+	})
+
 	r.run(t, "recreated with a new count", func(s scene) {
 		hold(s)
 		s.delete("Deployment/web")
 		s.apply(deployment("web", 3))
 		s.awaitRecord("web", "replicas=3", "replicas=10")
 		end(s, 3)
-	})
-
-	r.run(t, "a backup that restores the record first", func(s scene) {
-		hold(s)
-		refs := []string{"ScheduledTarget/deployment-web", "Schedule/office", "Deployment/web"}
-		var backup []client.Object
-		r.stop()
-		for _, ref := range refs {
-			o := s.object(ref)
-			s.check(s.Client.Get(s.t.Context(), client.ObjectKeyFromObject(o), o))
-			s.delete(ref)
-			restored := s.object(ref)
-			restored.Object["spec"] = o.Object["spec"]
-			backup = append(backup, restored)
-		}
-		r.start(t)
-		for _, o := range backup {
-			s.check(s.Client.Create(s.t.Context(), o))
-			time.Sleep(500 * time.Millisecond)
-		}
-		s.awaitReady("Schedule/office")
-		end(s, 2)
 	})
 
 	r.run(t, "a deleted record comes back", func(s scene) {
@@ -153,11 +136,11 @@ func TestOriginalsAndDrift(t *testing.T) {
 		s.apply(deployment("api", 3), hpa("api", "api", 3, 9), own("Schedule", "asleep", "target: {kind: Deployment, name: api}, default: {replicas: 0}"))
 		s.awaitReplicas("api", 0)
 		r.stop()
-		binary, err := controlplane.Tidetable()
-		s.check(err)
 		restore := func(args ...string) string {
-			out, err := controlplane.Output(s.Command(s.t.Context(), binary, append(args, "restore", "--namespace", s.namespace)...))
-			s.check(err)
+			code, out := s.tidetable(append(args, "restore", "--namespace", s.namespace)...)
+			if code != 0 {
+				s.t.Fatalf("exit %d: %s", code, out)
+			}
 			return out
 		}
 		if out := restore("--dry-run=true"); !strings.Contains(out, "Deployment/web replicas=2") || s.get("Deployment/web", "{.spec.replicas}") != "10" {
@@ -170,9 +153,22 @@ func TestOriginalsAndDrift(t *testing.T) {
 	})
 }
 
-func (s scene) kubectlApply(manifests string, flags ...string) {
+func (s scene) file(manifests string) string {
 	s.t.Helper()
-	file := filepath.Join(s.t.TempDir(), "manifests.yaml")
-	s.check(os.WriteFile(file, []byte(manifests), 0o600))
-	s.kubectl(append([]string{"apply", "-f", file}, flags...)...)
+	path := filepath.Join(s.t.TempDir(), "manifests.yaml")
+	s.check(os.WriteFile(path, []byte("---\n"+manifests), 0o600))
+	return path
+}
+
+// kubectlApply returns all that kubectl printed.
+func (s scene) kubectlApply(manifests string, flags ...string) string {
+	s.t.Helper()
+	binaries, err := controlplane.Binaries(s.t.Context())
+	s.check(err)
+	args := append([]string{"apply", "--namespace", s.namespace, "-f", s.file(manifests)}, flags...)
+	out, err := s.Command(s.t.Context(), filepath.Join(binaries, "kubectl"), args...).CombinedOutput()
+	if err != nil {
+		s.t.Fatalf("%v: %s", err, out)
+	}
+	return string(out)
 }

@@ -158,6 +158,7 @@ func (s scene) kubectl(args ...string) string {
 var apiVersions = map[string]string{
 	"Deployment": "apps/v1", "StatefulSet": "apps/v1", "HorizontalPodAutoscaler": "autoscaling/v2", "CronJob": "batch/v1", "Job": "batch/v1",
 	"ScaledObject": "keda.sh/v1alpha1", "NodePool": "karpenter.sh/v1", "FederatedHPA": "autoscaling.karmada.io/v1alpha1", "Fleet": "example.com/v1",
+	"Ship": "ships.example.org/v1",
 }
 
 // object names an object as "Kind/name".

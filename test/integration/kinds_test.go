@@ -24,6 +24,13 @@ const fleetCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefi
 const fleetRole = `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: fleets, labels: {tidetable.dev/aggregate-to-operator: "true"}},
   rules: [{apiGroups: [example.com], resources: [fleets], verbs: [get, list, watch]}, {apiGroups: [example.com], resources: [fleets/scale], verbs: [patch]}]}`
 
+// scalable is the CRD of a kind like Fleet, with further versions, and a role that lets the operator scale and annotate it.
+func scalable(group, kind, versions string) string {
+	plural := strings.ToLower(kind) + "s"
+	return strings.NewReplacer("example.com", group, "fleets", plural, "Fleet", kind, "versions: [", "versions: ["+versions, "watch]", "watch, patch]").
+		Replace(fleetCRD + "\n---\n" + fleetRole)
+}
+
 const pool = `{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: %s}, spec: {
   template: {spec: {nodeClassRef: {group: karpenter.kwok.sh, kind: KWOKNodeClass, name: default}, requirements: []}},
   limits: {cpu: 100}, disruption: {consolidateAfter: 0s, budgets: [{nodes: "20%%"}, {nodes: "1", schedule: "@daily", duration: 10m}]}}}`
@@ -50,11 +57,57 @@ func TestKinds(t *testing.T) {
 		s.awaitReplicas("web", 10) // it stalls no other
 		s.apply("{apiVersion: example.com/v1, kind: Fleet, metadata: {name: a}, spec: {size: 4}}", fleetRole)
 		s.await("Fleet/a", "{.spec.size}", "0")
+		s.awaitCondition("Schedule/fleets", "Warning", "True .*Fleet/a cannot be annotated.*customTargets") // the role has only /scale
 		s.at(17)
 		s.await("Fleet/a", "{.spec.size}", "4")
 
 		s.apply("{apiVersion: example.com/v1, kind: Fleet, metadata: {name: unset}, spec: {}}")
 		s.awaitCondition("Schedule/fleets", "Ready", "False Obstructed.*gives no count")
+	})
+
+	r.run(t, "a version without scale blocks nobody", func(s scene) {
+		s.at(12)
+		s.apply(scalable("ships.example.org", "Ship", "{name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}},"))
+		s.kubectl("wait", "--for=condition=Established", "crd", "--all")
+		ships := func(version string) string {
+			return own("Schedule", "ships", "target: {apiVersion: ships.example.org/"+version+", kind: Ship, selector: {}}, default: {replicas: 0}")
+		}
+		tenant := r.scene(s.t, "another-tenant")
+		tenant.apply(ships("v2"))
+		tenant.await("Schedule/ships", "{.status.observedGeneration}", "1")
+		s.apply("{apiVersion: ships.example.org/v1, kind: Ship, metadata: {name: a}, spec: {size: 4}}", ships("v1"))
+		s.await("Ship/a", "{.spec.size}", "0")
+		r.stop()
+		s.delete("Schedule/ships")
+		r.start(t)
+		s.await("Ship/a", "{.spec.size}", "4")
+		s.awaitNoTrace("Ship/a")
+	})
+
+	r.run(t, "a known name in a list is the group's kind if it has one", func(s scene) {
+		s.at(12)
+		s.apply(scalable("sets.example.org", "StatefulSet", ""))
+		s.kubectl("wait", "--for=condition=Established", "crd", "--all")
+		s.apply(statefulSet("Retain"), deployment("web", 2), "{apiVersion: sets.example.org/v1, kind: StatefulSet, metadata: {name: web}, spec: {size: 4}}")
+		builtIn := s.follow("StatefulSet/web", count)
+		s.apply(own("Schedule", "sets", "target: {apiVersion: sets.example.org/v1, kinds: [StatefulSet, Deployment], selector: {}}, default: {replicas: 0}"),
+			own("Schedule", "absent", "target: {apiVersion: apps.kruise.io/v1beta1, kinds: [StatefulSet, CloneSet], selector: {}}, default: {replicas: 0}"))
+		s.awaitReady("Schedule/sets")
+		s.awaitCondition("Schedule/absent", "Stalled", "True KindNotInstalled")
+		s.awaitReplicas("web", 0)
+		asleep := s.follow("Deployment/web", count)
+		r.stop()
+		r.start(t)
+		s.stays("Schedule/sets", "{.status.targets}", "2")
+		if size := s.kubectl("get", "statefulsets.sets.example.org/web", "--output=jsonpath={.spec.size}"); size != "0" {
+			s.t.Errorf("the group's own StatefulSet is at %s", size)
+		}
+		builtIn.were("3")
+		asleep.were("0")
+		_, out := s.tidetable("plan", "--namespace", s.namespace, "--output=json")
+		if strings.Count(out, `"kind": "StatefulSet"`) != 1 {
+			s.t.Errorf("the plan is not for one StatefulSet:\n%s", out)
+		}
 	})
 
 	r.run(t, "a kind that cannot scale is never watched", func(s scene) {
