@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -10,21 +11,25 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// restoreBackup backs everything up at the instant of a kill, deletes it, and restores it. In half of the lanes the
-// target comes back only after the operator. A target never comes before its record: no operator could know it as held.
+// restoreBackup backs everything up at the instant of a kill, deletes it, and restores it. In a third of the lanes the
+// target comes back only after the operator, and in another third the record does.
 func (w *world) restoreBackup() {
 	time.Sleep(between(w.random, 0, spell))
 	w.users.Lock()
 	defer w.users.Unlock()
+	w.awaitLanes((*lane).annotated)
 	w.kill(w.operator, "for a backup")
 	w.proxy.open.Lock()
-	late := map[*lane]*unstructured.Unstructured{}
+	late := map[*lane]func(){}
 	for _, l := range w.lanes {
 		l.mu.Lock()
-		if main := l.replaceAllButMain(); w.random.IntN(2) == 0 {
-			late[l] = main
-		} else {
-			l.restoreTarget(l.main(), main)
+		steps := l.replaceAllButMainAndRecord()
+		if i := w.random.IntN(3); i < len(steps) {
+			late[l] = steps[i]
+			steps = slices.Delete(steps, i, i+1)
+		}
+		for _, restore := range steps {
+			restore()
 		}
 		l.mu.Unlock()
 	}
@@ -33,15 +38,16 @@ func (w *world) restoreBackup() {
 	w.operator = w.launch(false)
 	w.awaitWatching(w.operator)
 	time.Sleep(spell / 2)
-	for l, main := range late {
+	for l, restore := range late {
 		l.mu.Lock()
-		l.restoreTarget(l.main(), main)
+		restore()
 		l.mu.Unlock()
 	}
 }
 
-func (l *lane) replaceAllButMain() (main *unstructured.Unstructured) {
-	for _, gvk := range []schema.GroupVersionKind{recordKind, l.scheduleKind(), overrideKind} {
+// replaceAllButMainAndRecord deletes those two, and returns how to restore each.
+func (l *lane) replaceAllButMainAndRecord() []func() {
+	for _, gvk := range []schema.GroupVersionKind{l.scheduleKind(), overrideKind} {
 		if o := l.backUp(gvk); o != nil {
 			l.check(l.Client.Create(l.ctx, o))
 		}
@@ -50,7 +56,17 @@ func (l *lane) replaceAllButMain() (main *unstructured.Unstructured) {
 		l.restoreTarget(l.shape, l.backUp(l.shape.GroupVersionKind))
 	}
 	l.scaling = nil // it now looks like a declaration
-	return l.backUp(l.main().GroupVersionKind)
+	main, record := l.backUp(l.main().GroupVersionKind), l.backUp(recordKind)
+	l.readRecord()
+	return []func(){
+		func() { l.restoreTarget(l.main(), main) },
+		func() {
+			if record != nil {
+				l.check(client.IgnoreAlreadyExists(l.Client.Create(l.ctx, record)))
+				l.note("its record is restored:%s", l.readRecord())
+			}
+		},
+	}
 }
 
 // backUp deletes an object, and returns what a backup keeps of it.

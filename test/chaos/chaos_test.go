@@ -113,7 +113,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{
 		ControlPlane: cluster, t: t, ctx: context.WithoutCancel(t.Context()), random: random(), began: time.Now(),
 		clock:   &wallClock{path: filepath.Join(cluster.Dir, "clock"), eras: []era{{}}},
-		figures: &figures{counts: map[string]int{originalLost: 0, earlyWrite: 0, notConverged: 0}},
+		figures: &figures{counts: map[string]int{originalLost: 0, earlyWrite: 0, notConverged: 0, heldValueMoved: 0}},
 	}
 	w.must(w.clock.jump(0))
 	user, err := w.OperatorUser()
@@ -137,6 +137,7 @@ func newWorld(t *testing.T) *world {
 		}
 		w.closing.Wait()
 	})
+	w.serveWebhook()
 	w.operator = w.launch(false)
 	return w
 }

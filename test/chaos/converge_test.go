@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,6 +22,10 @@ import (
 func (w *world) converge(check func(*lane) error) {
 	w.users.Lock()
 	defer w.users.Unlock()
+	w.awaitLanes(check)
+}
+
+func (w *world) awaitLanes(check func(*lane) error) {
 	ctx, cancel := context.WithTimeout(w.ctx, *patience)
 	defer cancel()
 	w.eachLane(func(l *lane) {
@@ -91,6 +96,11 @@ func (l *lane) givenBack() error {
 	}
 	if l.fetch(recordKind) != nil {
 		return errors.New("its record is still there")
+	}
+	for _, s := range []*shape{l.shape, l.main()} {
+		if metadata := fmt.Sprint(l.fetch(s.GroupVersionKind).Object["metadata"]); strings.Contains(metadata, v1alpha1.FieldManager) {
+			return fmt.Errorf("its %s is left with %s", s.Kind, metadata)
+		}
 	}
 	return l.settled()
 }

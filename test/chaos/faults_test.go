@@ -36,6 +36,7 @@ var faults = []fault{
 	{"the clock set ten minutes forward", func(w *world) { w.jumpFar(10 * time.Minute) }},
 	{"the clock set ten minutes back", func(w *world) { w.jumpFar(-10 * time.Minute) }},
 	{"a backup restored", (*world).restoreBackup},
+	{"the records lost", (*world).loseRecords},
 }
 
 // spell is long enough for an edge or two.

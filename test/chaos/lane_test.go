@@ -30,9 +30,10 @@ type lane struct {
 	shape *shape
 
 	// These are the user's.
-	random       *rand.Rand
-	declarations int
-	lastDemand   demand
+	random        *rand.Rand
+	declarations  int
+	lastDemand    demand
+	oldAnnotation any // a string, or nil for none
 
 	// mu is held across every write to the lane's objects, so that the oracle hears of them in order.
 	mu sync.Mutex
@@ -133,16 +134,18 @@ func (l *lane) fetch(gvk schema.GroupVersionKind) *unstructured.Unstructured {
 
 // sighting is an object as the last write left it.
 type sighting struct {
-	values  values
-	budgets string
-	uid     string
-	version int
+	values     values
+	budgets    string
+	annotation string
+	uid        string
+	version    int
 }
 
 func (l *lane) sight(s *shape, o *unstructured.Unstructured) {
 	var seen sighting
 	if o != nil {
 		seen = sighting{uid: string(o.GetUID()), version: number(o.GetResourceVersion()), budgets: budgets.in(o)}
+		seen.annotation = o.GetAnnotations()[v1alpha1.OriginalsAnnotation]
 		for i, f := range s.fields {
 			seen.values[i] = f.in(o)
 		}
@@ -233,14 +236,24 @@ func (l *lane) landed(op *operator, resource string, arrived time.Time) {
 		l.note("%s ends the Override", op)
 		l.judgeOverride(op, arrived)
 	case resource == "deployments" && l.shape.autoscaler:
+		before := l.workload
 		l.sight(deployment, l.fetch(deployment.GroupVersionKind))
-		l.note("%s writes the count %v @%d", op, l.workload.values, l.workload.version)
-		l.figures.add("checked: writes of targets")
-		l.judgeCount(op, arrived)
+		l.note("%s leaves the count at %v @%d %s", op, l.workload.values, l.workload.version, l.workload.annotation)
+		if l.workload.values != before.values {
+			l.figures.add("checked: writes of targets")
+			l.judgeCount(op, arrived)
+		}
 	default:
+		before := l.live
 		l.sight(l.shape, l.fetch(l.shape.GroupVersionKind))
-		l.note("%s writes %v @%d %.60s", op, l.live.values, l.live.version, l.live.budgets)
-		l.figures.add("checked: writes of targets")
-		l.judgeWrite(op, arrived)
+		l.note("%s leaves it at %v @%d %.60s %.200s", op, l.live.values, l.live.version, l.live.budgets, l.live.annotation)
+		if l.live.values != before.values || l.live.budgets != before.budgets {
+			l.figures.add("checked: writes of targets")
+			l.judgeWrite(op, arrived)
+		}
+		if l.live.annotation != before.annotation && l.live.annotation != "" {
+			l.figures.add("checked: writes of annotations")
+			l.judgeAnnotation()
+		}
 	}
 }

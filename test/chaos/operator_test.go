@@ -23,10 +23,11 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	tidetable "tidetable.dev/tidetable/internal/operator"
+	"tidetable.dev/tidetable/internal/webhook"
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
-const serverVariable, clockVariable, electVariable = "CHAOS_SERVER", "CHAOS_CLOCK", "CHAOS_ELECT"
+const serverVariable, clockVariable, electVariable, webhookVariable = "CHAOS_SERVER", "CHAOS_CLOCK", "CHAOS_ELECT", "CHAOS_WEBHOOK"
 
 // TestMain lets the test's binary be the operator too, since the shipped one has no way to set its clock.
 func TestMain(m *testing.M) {
@@ -38,6 +39,7 @@ func TestMain(m *testing.M) {
 	fmt.Fprintln(os.Stderr, tidetable.Run(context.Background(), &rest.Config{Host: server}, tidetable.Options{
 		Namespace:   v1alpha1.DefaultNamespace,
 		LeaderElect: os.Getenv(electVariable) == "true",
+		Webhook:     webhook.Options{BindAddress: os.Getenv(webhookVariable)},
 		Clock:       shiftedClock{path: os.Getenv(clockVariable)},
 	}))
 	os.Exit(1)
@@ -51,6 +53,7 @@ type operator struct {
 	started time.Time
 	ended   atomic.Pointer[time.Time]
 	door    *httptest.Server
+	webhook string
 	// reading is true once it has asked for a target, an Override or a record.
 	reading atomic.Bool
 	// watching is true once it follows the records, and writes counts those of targets and records that landed.
@@ -62,7 +65,7 @@ type operator struct {
 func (op *operator) String() string { return fmt.Sprint("operator ", op.number) }
 
 func (w *world) launch(elected bool) *operator {
-	op := &operator{elected: elected, started: time.Now()}
+	op := &operator{elected: elected, started: time.Now(), webhook: controlplane.FreeAddress()}
 	w.mu.Lock()
 	w.operators = append(w.operators, op)
 	op.number = len(w.operators)
@@ -71,7 +74,8 @@ func (w *world) launch(elected bool) *operator {
 	binary, err := os.Executable()
 	w.must(err)
 	cmd := exec.Command(binary)
-	cmd.Env = append(os.Environ(), serverVariable+"="+op.door.URL, clockVariable+"="+w.clock.path, electVariable+"="+strconv.FormatBool(elected))
+	cmd.Env = append(os.Environ(), serverVariable+"="+op.door.URL, clockVariable+"="+w.clock.path, electVariable+"="+strconv.FormatBool(elected),
+		webhookVariable+"="+op.webhook)
 	op.Process, err = w.RunCommand(cmd)
 	w.must(err)
 	w.announce("%s starts", op)

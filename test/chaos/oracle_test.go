@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"time"
@@ -133,6 +134,24 @@ func (l *lane) judgeRecord(op *operator) {
 		l.fail(originalLost, "the record has the original budgets %s", r.budgets)
 	case r.count != values{} && !l.counts.Has(r.count):
 		l.fail(originalLost, "the record has the workload's original count %v, which no user wrote", r.count)
+	}
+}
+
+// judgeAnnotation checks the originals that an operator has just put on the object. That write is on condition of the
+// object's version, so unlike a record it can never be behind.
+func (l *lane) judgeAnnotation() {
+	var annotation struct {
+		Fields map[string]struct{ Original json.RawMessage }
+	}
+	l.check(json.Unmarshal([]byte(l.live.annotation), &annotation))
+	var original values
+	for i, f := range l.shape.fields {
+		if text := string(annotation.Fields[f.account].Original); text != "null" {
+			original[i] = unquote(text)
+		}
+	}
+	if !l.originals.Has(original) {
+		l.fail(originalLost, "the annotation has the original %v, want one of %v", original, l.originals.UnsortedList())
 	}
 }
 

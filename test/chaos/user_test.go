@@ -26,6 +26,8 @@ type action struct {
 
 var actions = []action{
 	{"declare", 4, (*lane).declare},
+	{"replace", 1, (*lane).replace},
+	{"undo a rollout", 1, (*lane).undo},
 	{"scale", 3, (*lane).scale},
 	{"annotate", 1, (*lane).annotate},
 	{"delete and recreate a target", 1, (*lane).recreate},
@@ -44,7 +46,7 @@ func between(random *rand.Rand, least, most time.Duration) time.Duration {
 func (l *lane) use(ctx context.Context) {
 	var deck []action
 	for _, a := range actions {
-		if a.name != "scale" || l.main().scalable {
+		if a.name != "scale" && a.name != "undo a rollout" || l.main().scalable {
 			deck = append(deck, slices.Repeat([]action{a}, a.weight)...)
 		}
 	}
@@ -115,13 +117,13 @@ func (l *lane) fill(o *unstructured.Unstructured, s *shape, v values, patch bool
 
 // applyTarget creates an object, or declares new values on it.
 func (l *lane) applyTarget(s *shape) {
-	v := l.nextOriginal(s)
+	v, before := l.nextOriginal(s), l.live.values
 	o := l.fill(l.build(s.GroupVersionKind, s.manifest(l.name)), s, v, false)
-	l.apply(o, "user")
+	l.deploy(s, o)
 	l.sight(s, o)
 	l.note("user applies %s %v @%s", s.Kind, v, o.GetResourceVersion())
 	if s == l.shape {
-		l.declared(v)
+		l.deployed(before, v)
 	} else {
 		l.counts.Insert(v)
 	}
@@ -133,11 +135,11 @@ func (l *lane) declare() {
 		return
 	}
 	// An apply cannot remove a field that Tidetable added, so these are edited.
-	v, o := l.nextOriginal(l.shape), l.object(l.shape.GroupVersionKind)
+	v, o, before := l.nextOriginal(l.shape), l.object(l.shape.GroupVersionKind), l.live.values
 	l.check(l.Client.Patch(l.ctx, l.fill(o, l.shape, v, true), client.Merge, client.FieldOwner("kubectl-edit")))
 	l.sight(l.shape, o)
 	l.note("user edits to %v @%d", v, l.live.version)
-	l.declared(v)
+	l.deployed(before, v)
 }
 
 // scale mostly arranges a moment at which its meaning is clear, and gives the operator a while to see it.
