@@ -13,8 +13,14 @@ import (
 	"tidetable.dev/tidetable/internal/target"
 )
 
-// refusalLasts is how long an object whose annotation was refused is not asked again.
-const refusalLasts = time.Minute
+const (
+	// refusalLasts is how long an object whose annotation was refused is not asked again.
+	refusalLasts = time.Minute
+	// repairBurst is more patches of annotations in a row than any target needs, unless another writer undoes each.
+	repairBurst = 30
+)
+
+var errErased = errors.New("another writer keeps undoing that")
 
 // refusal is why an object cannot be annotated: the operator may patch only its /scale, or someone's policy forbids it.
 // The target then goes on with its record alone.
@@ -70,8 +76,10 @@ func (e *Entry) nextAnnotation(s *Situation, wants []target.Want, all bool, now 
 			delete(e.refusals, o.Ref())
 		}
 		if all || slices.ContainsFunc(o.Fields, func(f target.Field) bool { return f.Applied && f.Writer == target.Tidetable }) {
-			if patch, due = e.annotation(s, o, wants, all); due {
+			if patch, due = e.annotation(s, o, wants, all); due && (!all || e.repairs.AllowN(now, 1)) {
 				return patch, true
+			} else if due {
+				e.refuse(o, errErased, now)
 			}
 		}
 	}
@@ -110,8 +118,8 @@ func (e *Entry) patch(ctx context.Context, w World, fields, annotation target.Pa
 func (e *Entry) unannotated(s *Situation) string {
 	for _, o := range append(s.Objects(), s.Former...) {
 		if r, ok := e.refusals[o.Ref()]; ok {
-			return fmt.Sprintf("%s cannot be annotated, so a deploy may conflict and only its ScheduledTarget has its originals; "+
-				"let the operator patch it, as the chart's customTargets does (%v)", o.Ref().Qualified(), r.err)
+			return fmt.Sprintf("%s cannot be annotated, so a deploy may conflict and only its ScheduledTarget has its originals "+
+				"(a kind of your own needs the chart's customTargets): %v", o.Ref().Qualified(), r.err)
 		}
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -41,11 +42,12 @@ type Entry struct {
 	doubt    bool // another operator may have changed the record
 	clock    clockDoubt
 	refusals map[target.Ref]refusal // of annotations
+	repairs  *rate.Limiter
 }
 
 // Open starts from a stored record, or from nil.
 func Open(key target.Ref, record *v1alpha1.ScheduledTarget) *Entry {
-	e := &Entry{key: key}
+	e := &Entry{key: key, repairs: rate.NewLimiter(1, repairBurst)}
 	e.Adopt(record)
 	return e
 }
@@ -135,12 +137,7 @@ func (e *Entry) settle(ctx context.Context, w World, annotate bool) (Outcome, er
 		} else if patch, due := e.nextAnnotation(s, wants, annotate, now); due {
 			err = e.annotate(ctx, w, patch)
 		} else {
-			if out.Fighting = pausing; pausing {
-				out.wakeBy(e.fight.next, false)
-			} else {
-				e.deliver(&out, wants, now)
-			}
-			out.Unannotated = e.unannotated(s)
+			e.conclude(&out, wants, pausing, now)
 			return out, nil
 		}
 		if err != nil {
@@ -148,6 +145,16 @@ func (e *Entry) settle(ctx context.Context, w World, annotate bool) (Outcome, er
 		}
 	}
 	return out, fmt.Errorf("writing %s: %w", e.key, ErrBusy)
+}
+
+// conclude fills in the outcome, once nothing is left to write or the reverts are pausing.
+func (e *Entry) conclude(out *Outcome, wants []target.Want, pausing bool, now time.Time) {
+	out.Unannotated = e.unannotated(&out.Situation)
+	if out.Fighting = pausing; pausing {
+		out.wakeBy(e.fight.next, false)
+	} else {
+		e.deliver(out, wants, now)
+	}
 }
 
 // write makes one move: the annotation or the record if it does not yet permit the writes, else the patch of the first object.

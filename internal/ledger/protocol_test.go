@@ -211,9 +211,10 @@ func (s *sim) step() error {
 		s.entry = ledger.Open(key, s.records[max(0, len(s.records)-3)])
 		return errDied
 	default:
-		if f == restored {
+		switch f {
+		case restored:
 			s.restore()
-		} else if f == lostRecord {
+		case lostRecord:
 			s.loseRecord()
 		}
 		s.dead, s.down, s.seen = true, f == outage, -1

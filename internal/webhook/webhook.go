@@ -62,7 +62,8 @@ func Setup(mgr manager.Manager, namespace string, review Reviewer, admit Admitte
 		func(config *tls.Config) { config.GetCertificate = keeper.certificate },
 	}})
 	server.Register(Path, &admission.Webhook{Handler: handler{scheme: mgr.GetScheme(), review: review}})
-	server.Register(DeployPath, &admission.Webhook{Handler: admit})
+	// A recovered panic would be a refusal, where a dropped connection lets the deploy go ahead.
+	server.Register(DeployPath, &admission.Webhook{Handler: admit, RecoverPanic: new(false)})
 	return errors.Join(mgr.Add(keeper), mgr.Add(server), mgr.AddReadyzCheck("webhook", keeper.ready))
 }
 

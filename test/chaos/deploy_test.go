@@ -104,6 +104,11 @@ func (l *lane) undo() {
 	l.check(l.Client.Patch(l.ctx, patch, client.Merge, client.FieldOwner(undoer)))
 	l.sight(l.main(), patch)
 	l.note("user undoes a rollout, which brings back the annotation %v", old)
+	// A deploy that the webhook took up is only in the annotation until it is recorded, and no webhook kept that now.
+	if l.shape.scalable && l.record.exists && l.live.annotation != o.GetAnnotations()[v1alpha1.OriginalsAnnotation] && !l.originals.Has(l.record.original) {
+		l.figures.add("user: undo a rollout, of which over a deploy that no record had")
+		l.originals = l.originals.Clone().Insert(l.record.original)
+	}
 	if l.scaling != nil {
 		l.scaling.wasFree = false // the generation has moved
 	}

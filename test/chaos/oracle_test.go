@@ -137,13 +137,15 @@ func (l *lane) judgeRecord(op *operator) {
 	}
 }
 
-// judgeAnnotation checks the originals that an operator has just put on the object. That write is on condition of the
+// judgeAnnotation checks the originals on an object that an operator has just written. That write is on condition of the
 // object's version, so unlike a record it can never be behind.
 func (l *lane) judgeAnnotation() {
 	var annotation struct {
 		Fields map[string]struct{ Original json.RawMessage }
 	}
-	l.check(json.Unmarshal([]byte(l.live.annotation), &annotation))
+	if err := json.Unmarshal([]byte(l.live.annotation), &annotation); err != nil {
+		l.fail(originalLost, "%v was written beside the annotation %q", l.live.values, l.live.annotation)
+	}
 	var original values
 	for i, f := range l.shape.fields {
 		if text := string(annotation.Fields[f.account].Original); text != "null" {
@@ -155,7 +157,7 @@ func (l *lane) judgeAnnotation() {
 	}
 }
 
-// leaveCount accepts the count beneath an autoscaler as the workload's own, when its record is closed or its past is erased:
+// leaveCount accepts the count beneath an autoscaler as the workload's own, when its record is closed, its past is erased or the autoscaler goes:
 // it is then the autoscaler's to move, and none runs here. But only Tidetable puts an HPA's workload at zero.
 func (l *lane) leaveCount() {
 	if count := l.workload.values; count[0] != "0" {
@@ -169,8 +171,8 @@ func (l *lane) leaveCount() {
 func (l *lane) judgeWrite(op *operator, arrived time.Time) {
 	l.seen(op, true)
 	written := l.live.values
-	if !l.originals.Has(written) && (!l.record.exists || !l.originals.Has(l.record.original)) {
-		l.fail(originalLost, "%v was written while no record held one of the originals %v", written, l.originals.UnsortedList())
+	if !l.originals.Has(written) {
+		l.judgeAnnotation()
 	}
 	l.justify(op, arrived, written, func(d demand, original values) bool { return l.shape.answer(d, original) == written })
 }
@@ -178,8 +180,8 @@ func (l *lane) judgeWrite(op *operator, arrived time.Time) {
 // judgeCount checks what an operator has just written to the workload beneath an autoscaler: zero for sleep, else the min.
 func (l *lane) judgeCount(op *operator, arrived time.Time) {
 	written := l.workload.values
-	if written == (values{"0"}) && l.record.count == (values{}) {
-		l.fail(originalLost, "the workload was put to sleep while no record held its count")
+	if written == (values{"0"}) && l.workload.annotation == "" {
+		l.fail(originalLost, "the workload was put to sleep while no annotation held its count")
 	}
 	l.justify(op, arrived, written, func(d demand, _ values) bool {
 		switch {

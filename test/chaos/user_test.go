@@ -198,6 +198,7 @@ func (l *lane) recreate() {
 	l.remove(s.GroupVersionKind)
 	l.note("user deletes %s", s.Kind)
 	if s == l.shape {
+		l.leaveCount()
 		l.ungoverned = never
 		defer func() { l.ungoverned = time.Now() }()
 	}

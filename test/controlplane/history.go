@@ -51,13 +51,13 @@ func (h *History) Values(ctx context.Context) ([]string, error) {
 	}
 	defer events.Stop()
 	var values []string
-	for o, ok := h.first, true; ; {
+	for o := h.first; ; {
 		value, err := JSONPath(o, h.template)
 		if values = append(values, value); err != nil || o.GetResourceVersion() == last.GetResourceVersion() {
 			return slices.Compact(values), err
 		}
 		event := <-events.ResultChan()
-		if o, ok = event.Object.(*unstructured.Unstructured); !ok || o.GetName() == "" {
+		if o, _ = event.Object.(*unstructured.Unstructured); o == nil || o.GetName() == "" {
 			return nil, fmt.Errorf("the watch of %s ended with %v", last.GetName(), event)
 		}
 	}

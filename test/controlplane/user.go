@@ -3,9 +3,11 @@ package controlplane
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -94,4 +96,15 @@ func (u *User) Command(ctx context.Context, path string, args ...string) *exec.C
 // Kubectl runs kubectl and returns its stdout. The error includes its stderr.
 func (u *User) Kubectl(ctx context.Context, args ...string) (string, error) {
 	return Output(u.Command(ctx, filepath.Join(u.binaries, "kubectl"), args...))
+}
+
+// KubectlWithInput runs kubectl on some input, and returns all that it printed, the API server's warnings too.
+func (u *User) KubectlWithInput(ctx context.Context, input string, args ...string) (string, error) {
+	cmd := u.Command(ctx, filepath.Join(u.binaries, "kubectl"), args...)
+	cmd.Stdin = strings.NewReader(input)
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", cmd, err, output)
+	}
+	return string(output), err
 }

@@ -11,6 +11,19 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 )
 
+// StartOperatorWithWebhooks is StartOperator with the chart's default, under which applies and deploys go through it.
+func (c *ControlPlane) StartOperatorWithWebhooks(ctx context.Context, args ...string) (*Operator, error) {
+	address := FreeAddress()
+	if err := c.InstallWebhooks(ctx, address); err != nil {
+		return nil, err
+	}
+	operator, err := c.StartOperator(ctx, append(args, "--webhook-bind-address="+address)...)
+	if err != nil {
+		return nil, err
+	}
+	return operator, c.AwaitWebhooks(ctx)
+}
+
 // InstallWebhooks applies the shipped Secret and webhook configurations, with a loopback address in place of the Service.
 func (c *ControlPlane) InstallWebhooks(ctx context.Context, address string) error {
 	if _, err := c.OperatorUser(); err != nil { // for its namespace

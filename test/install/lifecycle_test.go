@@ -83,10 +83,7 @@ func installOnLoopback(t *testing.T, c *controlplane.ControlPlane, values ...str
 // apply is `kubectl apply` of a Schedule. It returns all that kubectl printed.
 func apply(t *testing.T, c *controlplane.ControlPlane, name, when string, flags ...string) (string, error) {
 	t.Helper()
-	cmd := c.Command(t.Context(), tool(t, "kubectl"), append([]string{"apply", "-f", "-"}, flags...)...)
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(schedule, name, when))
-	out, err := cmd.CombinedOutput()
-	return string(out), err
+	return c.KubectlWithInput(t.Context(), fmt.Sprintf(schedule, name, when), append([]string{"apply", "-f", "-"}, flags...)...)
 }
 
 func awaitRefusal(t *testing.T, c *controlplane.ControlPlane) (out string) {

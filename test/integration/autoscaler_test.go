@@ -129,6 +129,13 @@ func TestAutoscalers(t *testing.T) {
 		s.stays("HorizontalPodAutoscaler/keda-hpa-web", bounds, "1-100")
 	})
 
+	r.run(t, "the HPA of KEDA after a restore", func(s scene) {
+		s.apply(deployment("web", 1), scaledObject(""), hpa("keda-hpa-web", "web", 1, 100))
+		s.kubectl("label", "hpa/keda-hpa-web", "app.kubernetes.io/managed-by=keda-operator")
+		s.apply(office("min: 5"))
+		s.awaitReady("Schedule/office")
+	})
+
 	r.run(t, "an idle count defeats a floor", func(s scene) {
 		s.apply(deployment("web", 0), scaledObject("idleReplicaCount: 0, minReplicaCount: 1,"), office("min: 5"))
 		s.awaitCondition("Schedule/office", "Ready", "False Obstructed.*idleReplicaCount")

@@ -174,9 +174,8 @@ func TestLostRecords(t *testing.T) {
 
 	r.start(t)
 	r.run(t, "a forged annotation names only scheduled fields", func(s scene) {
-		s.apply(cronJob("report", "suspend: true,"))
-		s.kubectl("replace", "-f", s.file(strings.Replace(cronJob("report", "suspend: true,"), "name: report", fmt.Sprintf("name: report, annotations: {%s: '%s'}",
-			v1alpha1.OriginalsAnnotation, `{"object":"CronJob/report","fields":{"schedule":{"original":"@hourly","held":["* * * * *"]},"suspend":{"original":"no","held":[true]}}}`), 1)))
+		const forged = `{"object":"CronJob/report","fields":{"schedule":{"original":"@hourly","held":["* * * * *"]},"suspend":{"original":"no","held":[true]}}}`
+		s.apply(strings.Replace(cronJob("report", "suspend: true,"), "name: report", fmt.Sprintf("name: report, annotations: {%s: '%s'}", v1alpha1.OriginalsAnnotation, forged), 1))
 		s.awaitNoTrace("CronJob/report")
 		s.stays("CronJob/report", "{.spec.schedule} {.spec.suspend}", "* * * * * true")
 	})

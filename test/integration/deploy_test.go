@@ -36,7 +36,7 @@ func (s scene) deploy(manager string, manifests ...string) string {
 // awaitDisowned waits until Tidetable has given up the fields that it wrote.
 func (s scene) awaitDisowned(ref string) {
 	s.t.Helper()
-	s.await(ref, `{.metadata.managedFields[?(@.manager=="tidetable")].fieldsV1}`, "")
+	s.await(ref, `{.metadata.managedFields[?(@.manager=="tidetable")].fieldsV1.f:spec}`, "")
 }
 
 // export is `kubectl get -o yaml`, without what ties it to one version.
@@ -62,7 +62,7 @@ func (s scene) mustSay(out string, parts ...string) {
 
 func TestDeploys(t *testing.T) {
 	t.Parallel()
-	r := newRigWithWebhook(t, controlplane.Options{Controllers: []string{"deployment"}, Peers: []controlplane.Peer{controlplane.KEDA, controlplane.Karpenter}})
+	r := newRigWithWebhook(t, controlplane.Options{Controllers: []string{"deployment"}, Peers: []controlplane.Peer{controlplane.KEDA, controlplane.Karpenter, controlplane.Karmada}})
 	peak := func(s scene, manager, set string, more ...string) {
 		s.t.Helper()
 		s.at(12)
@@ -120,6 +120,31 @@ func TestDeploys(t *testing.T) {
 		end(s, scaler, bounds, "2-8")
 		history.were("10-30", "10-10", "2-8")
 	})
+
+	for _, kind := range []struct {
+		name, template string
+		manifest       func(n int) string
+	}{
+		{"StatefulSet", count, func(n int) string { return strings.Replace(deployment("web", n), "Deployment", "StatefulSet", 1) }},
+		{"FederatedHPA", "{.spec.minReplicas}", func(n int) string {
+			return strings.NewReplacer("autoscaling/v2", "autoscaling.karmada.io/v1alpha1", "HorizontalPodAutoscaler", "FederatedHPA").Replace(hpa("web", "web", n, 900))
+		}},
+		{"SpannerAutoscaler", "{.spec.processingUnits.min}", func(n int) string {
+			return own("SpannerAutoscaler", "web", fmt.Sprintf("instance: {projectId: example-project, instanceId: orders}, targetCPU: {highPriority: 60}, processingUnits: {min: %d, max: 900}", n))
+		}},
+	} {
+		r.run(t, "a "+kind.name, func(s scene) {
+			s.at(12)
+			s.deploy("helm", kind.manifest(100))
+			s.apply(strings.Replace(office("min: 500"), "Deployment", kind.name, 1))
+			s.await(kind.name+"/web", kind.template, "500")
+			s.awaitDisowned(kind.name + "/web")
+			history := s.follow(kind.name+"/web", kind.template)
+			s.deploy("helm", kind.manifest(200))
+			end(s, kind.name+"/web", kind.template, "200")
+			history.were("500", "200")
+		})
+	}
 
 	r.run(t, "Keep lets a deploy stand", func(s scene) {
 		peak(s, "helm", "replicas: 10", "onDrift: Keep")
@@ -276,7 +301,7 @@ func TestDeploys(t *testing.T) {
 
 	r.run(t, "deleted and created from the manifest", func(s scene) {
 		s.sleep()
-		s.kubectl("replace", "--force", "-f", s.file(deployment("web", 5)))
+		s.kubectlOn(deployment("web", 5), "replace", "--force")
 		s.awaitRecord("web", "replicas=5", "replicas=0")
 		end(s, "Deployment/web", count, "5")
 	})

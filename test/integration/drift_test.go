@@ -1,8 +1,7 @@
 package integration
 
 import (
-	"os"
-	"path/filepath"
+	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,6 +93,22 @@ func TestOriginalsAndDrift(t *testing.T) {
 		s.awaitReady("Schedule/office")
 	})
 
+	r.run(t, "a writer that keeps removing the annotation", func(s scene) {
+		hold(s)
+		controlplane.Eventually(s.t, func() error {
+			for range 10 {
+				s.patch("Deployment/web", `{"metadata":{"annotations":{"tidetable.dev/originals":null}}}`)
+				time.Sleep(20 * time.Millisecond)
+			}
+			if warning := s.get("Schedule/office", `{.status.conditions[?(@.type=="Warning")].message}`); !strings.Contains(warning, "keeps undoing") {
+				return fmt.Errorf("the operator does not give way: %q", warning)
+			}
+			return nil
+		})
+		s.stays("Deployment/web", annotation, "")
+		end(s, 2)
+	})
+
 	r.run(t, "a GitOps owner is named before the window", func(s scene) {
 		s.kubectlApply(deployment("web", 2), "--server-side", "--field-manager=kustomize-controller")
 		s.apply(office("replicas: 10"))
@@ -153,22 +168,15 @@ func TestOriginalsAndDrift(t *testing.T) {
 	})
 }
 
-func (s scene) file(manifests string) string {
+// kubectlOn runs kubectl on manifests, and returns all that it printed.
+func (s scene) kubectlOn(manifests string, args ...string) string {
 	s.t.Helper()
-	path := filepath.Join(s.t.TempDir(), "manifests.yaml")
-	s.check(os.WriteFile(path, []byte("---\n"+manifests), 0o600))
-	return path
+	out, err := s.KubectlWithInput(s.t.Context(), "---\n"+manifests, append(args, "--namespace", s.namespace, "-f", "-")...)
+	s.check(err)
+	return out
 }
 
-// kubectlApply returns all that kubectl printed.
 func (s scene) kubectlApply(manifests string, flags ...string) string {
 	s.t.Helper()
-	binaries, err := controlplane.Binaries(s.t.Context())
-	s.check(err)
-	args := append([]string{"apply", "--namespace", s.namespace, "-f", s.file(manifests)}, flags...)
-	out, err := s.Command(s.t.Context(), filepath.Join(binaries, "kubectl"), args...).CombinedOutput()
-	if err != nil {
-		s.t.Fatalf("%v: %s", err, out)
-	}
-	return string(out)
+	return s.kubectlOn(manifests, append([]string{"apply"}, flags...)...)
 }
