@@ -32,7 +32,7 @@ test: tool-helm tool-prometheus ## Run every test but the end-to-end ones, on re
 demo: ## Watch a Schedule work on a throwaway control plane
 	@go run ./test/demo
 
-e2e: ## Test against the real Karmada, KEDA and Karpenter
+e2e: ## Test against the real Karmada, KEDA, Karpenter and Argo CD
 	go test -tags e2e -count=1 -timeout 60m ./test/e2e/...
 
 bench: ## Measure lateness, requests and memory (BENCH_FLAGS=-h lists the options)

@@ -19,7 +19,7 @@ jobs:
         - e2e
         - chaos SEED="$GITHUB_RUN_NUMBER"
         - fuzz FUZZ_TIME=2m
-        - lint LINT_MODULES=tools/karpenter
+        - lint LINT_MODULES="tools/argocd tools/karpenter"
         - dist
     steps:
     - uses: actions/checkout@v5

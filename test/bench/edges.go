@@ -48,12 +48,15 @@ func (b *bench) measureEdges(ctx context.Context, name string, l layout) error {
 	}
 	defer f.Stop()
 	s := &series{bench: b, fleet: f, name: name}
-	for retries := 0; ; {
+	for rounds, retries := 0, 0; ; rounds++ {
 		floors, err := f.floors(ctx)
 		if err != nil {
 			return err
 		}
-		s.floorTimes = append(s.floorTimes, floors...)
+		// Until the operator has taken the targets up, their counts have an owner, which makes a bare PATCH slower than its own.
+		if s.floorTimes = append(s.floorTimes, floors...); rounds == 1 {
+			s.floorTimes = floors
+		}
 		if len(s.results) >= b.edges {
 			s.report()
 			return nil
@@ -78,7 +81,7 @@ func (s *series) round(ctx context.Context) error {
 	// The guesses count a custom resource's write as twice the floor's: a Schedule, its record and its status.
 	floor, begun := median(s.floorTimes), time.Now()
 	perSchedule := 2 * floor * time.Duration(s.schedules()) / time.Duration(s.targets)
-	opens := wholeSecondAfter(begun.Add(allow(s.preparation, 2*time.Second+3*floor+2*perSchedule+floor*time.Duration(s.unrelated/s.targets)/4)))
+	opens := wholeSecondAfter(begun.Add(allow(s.preparation, 2*time.Second+7*floor+2*perSchedule+floor*time.Duration(s.unrelated/s.targets)/4)))
 	closes := wholeSecondAfter(opens.Add(allow(s.recovery, time.Second+4*floor+2*perSchedule)))
 	both := s.edges-len(s.results) > 1
 	if !both {
@@ -171,7 +174,7 @@ func (s *series) report() {
 	if s.targets == 1 {
 		s.add(subject, "Later than the floor by", spread(lateness, func(d time.Duration) string { return showTime(d - floor) }), "2 ms")
 	} else {
-		s.add(subject, "Against the floor", spread(lateness, showRatio(floor)), "1.5x")
+		s.add(subject, "Against the floor", spread(lateness, showRatio(floor)), "1.25x")
 	}
 	s.add(subject, "Early writes", fmt.Sprint(s.early), "0")
 	s.add(subject, "Requests up to the last write, for each changed object", spread(each(s.results, func(e edge) float64 { return e.perChange }), showNumber), "1")

@@ -33,7 +33,7 @@ func (b *bench) failOver(ctx context.Context, f *fleet, way, goal string, end fu
 		return err
 	}
 	defer leader.Kill()
-	standby, err := b.startReplica(ctx, f)
+	standby, err := f.StartOperator(ctx, b.replicaArgs()...)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,7 +23,7 @@ type operator struct {
 	profiler string
 }
 
-// startOperator runs the operator with leader election, as the chart does, and waits until it has taken up every Schedule.
+// startOperator runs the operator with leader election and the webhooks, as the chart does, and waits until it has taken up every Schedule.
 func (b *bench) startOperator(ctx context.Context, f *fleet, args ...string) (o *operator, err error) {
 	o = &operator{}
 	if o.traffic, err = f.watchTraffic(f.account.Name); err != nil {
@@ -35,15 +34,15 @@ func (b *bench) startOperator(ctx context.Context, f *fleet, args ...string) (o 
 		args = append(args, "--profile-bind-address="+o.profiler)
 	}
 	launched := time.Now()
-	if o.Operator, err = b.startReplica(ctx, f, args...); err != nil {
+	if o.Operator, err = f.StartOperatorWithWebhooks(ctx, append(args, b.replicaArgs()...)...); err != nil {
 		return nil, err
 	}
 	o.settled, err = o.settle(ctx, launched, f.schedules())
 	return o, err
 }
 
-func (b *bench) startReplica(ctx context.Context, f *fleet, args ...string) (*controlplane.Operator, error) {
-	return f.StartOperator(ctx, slices.Concat([]string{"--leader-elect=true"}, args, b.operatorArgs)...)
+func (b *bench) replicaArgs() []string {
+	return append([]string{"--leader-elect=true"}, b.operatorArgs...)
 }
 
 // profileCPU saves a profile that lasts at least that long, and profileHeap one of the heap. Both do nothing unless asked.

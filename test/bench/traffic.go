@@ -27,7 +27,7 @@ type (
 )
 
 func isTargetWrite(r *request) bool {
-	return r.Wrote() && r.Object.Subresource != "status" && (r.Object.Resource == "deployments" || r.Object.Resource == "horizontalpodautoscalers")
+	return r.Wrote() && (r.Object.Subresource == "scale" || r.Object.Subresource == "" && r.Object.Resource == "horizontalpodautoscalers")
 }
 
 func isScheduleStatus(r *request) bool {

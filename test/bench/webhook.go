@@ -4,20 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	appsv1apply "k8s.io/client-go/applyconfigurations/apps/v1"
+	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
+	metav1apply "k8s.io/client-go/applyconfigurations/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"tidetable.dev/tidetable/internal/webhook"
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
-// measureWebhook times dry runs of a Schedule's creation, before and after the shipped webhook is installed.
+const warmUp = 10
+
+// measureWebhook times what the webhooks add: to the creation of a Schedule, and to a deploy among many held targets.
 func (b *bench) measureWebhook(ctx context.Context) error {
-	f, err := b.startFleet(ctx, layout{targets: 1}, controlplane.Options{})
+	f, err := b.startFleet(ctx, layout{targets: b.small, unrelated: 1}, controlplane.Options{})
 	if err != nil {
 		return err
 	}
@@ -26,40 +27,36 @@ func (b *bench) measureWebhook(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-
-	address := controlplane.FreeAddress()
-	if err := f.installWebhook(ctx, "https://"+address+webhook.Path); err != nil {
+	if err := f.program(ctx, between(time.Now().Add(-time.Hour), time.Now().Add(time.Hour))); err != nil {
 		return err
 	}
-	operator, err := b.startReplica(ctx, f, "--webhook-bind-address="+address)
-	if err != nil {
-		return err
-	}
-	err = operator.Await(ctx, func() error { // a webhook that cannot be reached is ignored, and would look fast
-		invalid := f.schedule(0, onSale)
-		invalid.Spec.TimeZone = "Europe/Nowhere"
-		if err := f.Client.Create(ctx, invalid, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "admission webhook") {
-			return errors.Join(errors.New("the webhook does not refuse an unknown zone"), err)
-		}
-		return nil
-	})
-	if err != nil {
+	if _, err := b.startOperator(ctx, f); err != nil {
 		return err
 	}
 	with, err := f.dryRuns(ctx, 40*b.edges)
 	if err != nil {
 		return err
 	}
-	b.add("Webhook", "A Schedule's dry run without it", spread(without, showTime), "")
-	b.add("Webhook", fmt.Sprintf("With it, which adds %s", showTime(median(with)-median(without))), spread(with, showTime), "")
+	b.addOverhead("A Schedule's dry run", without, with, "")
+
+	for _, variables := range []int{0, 100} {
+		if without, with, err = f.deploys(ctx, 40*b.edges, variables); err != nil {
+			return err
+		}
+		b.addOverhead(fmt.Sprintf("A server-side apply of a Deployment with %d environment variables", variables), without, with, "2 ms more")
+	}
 	return nil
 }
 
+func (b *bench) addOverhead(subject string, without, with []time.Duration, goal string) {
+	b.add(subject, "Without the webhook", spread(without, showTime), "")
+	b.add(subject, fmt.Sprintf("With it, which adds %s", showTime(median(with)-median(without))), spread(with, showTime), goal)
+}
+
 func (f *fleet) dryRuns(ctx context.Context, count int) ([]time.Duration, error) {
-	const warmUp = 10
 	var times []time.Duration
 	for i := range warmUp + count {
-		schedule, sent := f.schedule(i, onSale), time.Now()
+		schedule, sent := f.schedule(f.targets+i, onSale), time.Now()
 		if err := f.Client.Create(ctx, schedule, client.DryRunAll); err != nil {
 			return nil, err
 		}
@@ -68,20 +65,33 @@ func (f *fleet) dryRuns(ctx context.Context, count int) ([]time.Duration, error)
 	return times[warmUp:], nil
 }
 
-// installWebhook applies the shipped Secret and configuration, with a URL in place of the Service.
-func (f *fleet) installWebhook(ctx context.Context, url string) error {
-	secrets, err := controlplane.Shipped("Secret")
-	if err != nil {
-		return err
+// deploys takes turns to give a new image to a Deployment that nothing schedules, and to one that is held.
+func (f *fleet) deploys(ctx context.Context, count, variables int) (unchosen, held []time.Duration, err error) {
+	deploy := func(target, version int) (time.Duration, int32, error) {
+		meta := f.meta(target)
+		container := corev1apply.Container().WithName("app").WithImage(fmt.Sprint("example.invalid/app:", version))
+		for i := range variables {
+			container.WithEnv(corev1apply.EnvVar().WithName(fmt.Sprint("SETTING_", i)).WithValue("a value of an ordinary length"))
+		}
+		labels := map[string]string{"app": meta.Name}
+		manifest := appsv1apply.Deployment(meta.Name, meta.Namespace).WithSpec(appsv1apply.DeploymentSpec().WithReplicas(2).
+			WithSelector(metav1apply.LabelSelector().WithMatchLabels(labels)).
+			WithTemplate(corev1apply.PodTemplateSpec().WithLabels(labels).WithSpec(corev1apply.PodSpec().WithContainers(container))))
+		time.Sleep(5 * time.Millisecond) // the watches of the last one are not this one's cost
+		sent := time.Now()
+		err := f.Client.Apply(ctx, manifest, client.FieldOwner("helm"), client.ForceOwnership)
+		return time.Since(sent), *manifest.Spec.Replicas, err
 	}
-	configurations, err := controlplane.Shipped("ValidatingWebhookConfiguration")
-	if err != nil {
-		return err
+	for version := range warmUp + count {
+		without, _, errWithout := deploy(f.targets, version)
+		with, replicas, errWith := deploy(0, version)
+		if err := errors.Join(errWithout, errWith); err != nil {
+			return nil, nil, err
+		}
+		if replicas != heldReplicas { // a webhook that is not called would look fast
+			return nil, nil, fmt.Errorf("a deploy moved the held count to %d", replicas)
+		}
+		unchosen, held = append(unchosen, without), append(held, with)
 	}
-	var configuration admissionv1.ValidatingWebhookConfiguration
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(configurations[0].Object, &configuration); err != nil {
-		return err
-	}
-	configuration.Webhooks[0].ClientConfig = admissionv1.WebhookClientConfig{URL: &url}
-	return errors.Join(f.ApplyObjects(ctx, secrets...), f.Client.Create(ctx, &configuration))
+	return unchosen[warmUp:], held[warmUp:], nil
 }

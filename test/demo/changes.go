@@ -57,12 +57,15 @@ func (c *changes) report(ctx context.Context, edge time.Time, writes int) error 
 		for _, r := range requests {
 			o := object{r.Object.Resource, r.Object.Name}
 			before, followed := c.values[o]
-			if scaled := r.User.Username == c.operator || r.Object.Subresource == "scale"; !followed || !scaled || !r.Wrote() {
+			if scaled := r.User.Username == c.operator || r.Object.Subresource == "scale"; !followed || !scaled || !r.Wrote() || r.Finished.Before(edge) {
 				continue
 			}
 			label, after, err := c.read(ctx, o)
 			if err != nil {
 				return err
+			}
+			if after == before { // the operator gave up a field that it had written
+				continue
 			}
 			c.values[o] = after
 			writes--

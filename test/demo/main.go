@@ -70,7 +70,7 @@ func run(ctx context.Context, keep bool) error {
 		return err
 	}
 	defer c.Stop()
-	if _, err := c.StartOperator(ctx); err != nil {
+	if _, err := c.StartOperatorWithWebhooks(ctx); err != nil {
 		return err
 	}
 	if err := (demo{c, tidetable}).play(ctx); err != nil {
@@ -97,7 +97,7 @@ func run(ctx context.Context, keep bool) error {
 
 func (d demo) play(ctx context.Context) error {
 	say("Two Deployments: web has a fixed count, and api has an autoscaler.")
-	if err := d.Apply(ctx, controlplane.Deployment("default", "web", 2)+controlplane.Deployment("default", "api", 2)+autoscaler); err != nil {
+	if _, err := d.deploy(ctx, controlplane.Deployment("default", "web", 2)+controlplane.Deployment("default", "api", 2)+autoscaler); err != nil {
 		return err
 	}
 	changes, err := d.follow(ctx)
@@ -128,8 +128,24 @@ func (d demo) play(ctx context.Context) error {
 	if err := d.showTidetable(ctx, "explain", "deployment/web"); err != nil {
 		return err
 	}
-	say("It closes at %s UTC, and the originals come back. From there on, api's count is its autoscaler's to lower.", closes.Format(time.TimeOnly))
+	say("In the middle of the window, a deploy gives web a new image and 3 replicas. It succeeds, and no pod is lost.")
+	output, err := d.deploy(ctx, strings.Replace(controlplane.Deployment("default", "web", 3), "invalid/app", "invalid/app:2", 1))
+	if err != nil {
+		return err
+	}
+	table, err := d.Kubectl(ctx, "get", "deployment/web", "--output=custom-columns=REPLICAS:.spec.replicas,IMAGE:..image")
+	if err != nil {
+		return err
+	}
+	show("$ kubectl apply --server-side -f web.yaml\n" + output + table)
+
+	say("It closes at %s UTC, and what was declared comes back. From there on, api's count is its autoscaler's to lower.", closes.Format(time.TimeOnly))
 	return changes.report(ctx, closes, 2)
+}
+
+// deploy returns all that kubectl printed, which includes the webhook's warnings.
+func (d demo) deploy(ctx context.Context, manifests string) (string, error) {
+	return d.KubectlWithInput(ctx, manifests, "apply", "--server-side", "-f", "-")
 }
 
 func (d demo) showTidetable(ctx context.Context, args ...string) error {

@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 
 func startOperator(t *testing.T, c *controlplane.ControlPlane) *controlplane.Operator {
 	t.Helper()
-	operator, err := c.StartOperator(t.Context())
+	operator, err := c.StartOperatorWithWebhooks(t.Context())
 	must(t, err)
 	return operator
 }

@@ -98,6 +98,10 @@ func TestKarmada(t *testing.T) {
 			fmt.Sprintf(rule, "busy", edge.Format(daily), 5))
 		shares.becomes(t, "2 3")
 
+		// A Tidetable in a member knows the copy by this label, and then heeds no annotation on it.
+		read(t, f.members[0], "apps/v1", "Deployment", "shop", "metadata>labels>karmada.io/managed").becomes(t, "true")
+		read(t, f.karmada, "apps/v1", "Deployment", "shop", "metadata>labels>karmada.io/managed").becomes(t, absent)
+
 		change := latestSuccess(t, f.karmada, "shop", "busy")
 		if !change.ScheduledTime.Time.Equal(edge) || change.ActualTime.Time.Before(edge) || change.Values != "replicas=5" {
 			t.Errorf("history = %+v, want replicas=5 scheduled for %s and written no earlier", change, edge)

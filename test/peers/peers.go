@@ -1,5 +1,5 @@
-// Package peers builds and runs the real controllers of Karmada and KEDA on loopback control planes, and asks
-// Karpenter's own budget code. Each is pinned in a module of its own under tools/.
+// Package peers builds and runs the real controllers of Karmada and KEDA on loopback control planes, and runs
+// Karpenter's budget code and Argo CD's engine. Each is pinned in a module of its own under tools/.
 package peers
 
 import (
@@ -17,6 +17,7 @@ type Tool struct{ name, upstream string }
 
 // The tools.
 var (
+	ArgoCD    = Tool{"argocd", "github.com/argoproj/argo-cd/gitops-engine"}
 	Karmada   = Tool{"karmada", "github.com/karmada-io/karmada"}
 	KEDA      = Tool{"keda", "github.com/kedacore/keda/v2"}
 	Karpenter = Tool{"karpenter", "sigs.k8s.io/karpenter"}
