@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/plan"
 	"tidetable.dev/tidetable/internal/target"
 )
@@ -58,6 +59,8 @@ func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, 
 			}
 			text = o.AnnotationFor(e.Accounts(), wants)
 		}
+	} else if o.Annotation.Text != "" && e.recordLags(o) {
+		text = o.AnnotationFor(e.Accounts(), nil)
 	}
 	if text != o.Annotation.Text {
 		return target.Patch{Object: o, Annotation: &text}, true
@@ -66,6 +69,18 @@ func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, 
 		return target.Patch{Object: o, ManagedFields: o.ManagedFields}, true
 	}
 	return target.Patch{}, false
+}
+
+// recordLags reports whether the stored record has yet to hear of an object's release. The annotation must outlast such a
+// record, since it may have a newer original.
+func (e *Entry) recordLags(o *target.Object) bool {
+	if e.stored == nil {
+		return false
+	}
+	stored := target.Accounts(e.stored.Spec.Objects).Of(o)
+	return stored != nil && slices.ContainsFunc(stored.Fields, func(account v1alpha1.FieldRecord) bool {
+		return account.Held || len(account.Announced) > 0 || account.Original != e.Accounts().Originals(o).Get(account.Name).Value
+	})
 }
 
 // nextAnnotation returns the next such patch of any object. Unless all are asked for, it is only for an object that

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -34,10 +35,11 @@ const (
 	restored                 // everything comes back from a backup, with new UIDs and managers
 	lostRecord               // the process dies, and the record is deleted
 	undone                   // `rollout undo` brings back an old annotation, or none, while no webhook runs
+	admitted                 // a deploy goes through the webhook, which puts a new original in the annotation
 	faultKinds
 )
 
-var faultNames = [...]string{"crash", "outage", "lostReply", "staleObject", "staleRecord", "scaled", "declared", "restored", "lostRecord", "undone"}
+var faultNames = [...]string{"crash", "outage", "lostReply", "staleObject", "staleRecord", "scaled", "declared", "restored", "lostRecord", "undone", "admitted"}
 
 func (f fault) String() string { return faultNames[f] }
 
@@ -142,7 +144,8 @@ func (s *sim) scale() {
 	if stored := s.storedOriginal(); stored != "" && !slices.Contains(s.originals, stored) {
 		s.originals = append(s.originals, stored)
 	}
-	unheld := s.record() == nil || script[s.phase].value == "" && !slices.ContainsFunc(s.record().Spec.Objects[0].Fields, func(f v1alpha1.FieldRecord) bool {
+	lost := s.record() == nil && s.live()[key].Annotation.Text != ""
+	unheld := s.record() == nil && !lost || !lost && script[s.phase].value == "" && !slices.ContainsFunc(s.record().Spec.Objects[0].Fields, func(f v1alpha1.FieldRecord) bool {
 		return f.Held || slices.ContainsFunc(f.Announced, func(a v1alpha1.Announcement) bool { return a.Held && !a.NotBefore.After(s.Now()) })
 	})
 	switch value := s.foreign(key, target.Scaler); {
@@ -172,6 +175,24 @@ func (s *sim) restore() {
 		record.ResourceVersion = s.nextVersion()
 		s.records = append(s.records, record)
 	}
+}
+
+// admit leaves alone, as the webhook does, an object that shows a write which the operator has not accounted for.
+func (s *sim) admit() {
+	o := *s.live()[s.watched.Ref()]
+	field := o.Fields[0]
+	original := o.Originals()[field.Name]
+	if o.Annotation.Text == "" || o.Annotation.Foreign || o.ManagedFields != nil || !original.Holds(field.Value) && string(original.Value) != field.Value {
+		return
+	}
+	s.users++
+	declared, spelling := strconv.Itoa(2+s.users), `%q:{"original":%s`
+	o.Annotation.Text = strings.Replace(o.Annotation.Text, fmt.Sprintf(spelling, field.Name, original.Value), fmt.Sprintf(spelling, field.Name, declared), 1)
+	if !original.Holds(field.Value) {
+		o.Fields = o.Fields.With(target.Fields{{Name: field.Name, Value: declared}})
+	}
+	s.originals = []string{declared}
+	s.put(o)
 }
 
 func (s *sim) undo() {
@@ -205,6 +226,8 @@ func (s *sim) step() error {
 	case f == declared:
 		s.originals = []string{s.foreign(s.watched.Ref(), target.Declarer)}
 		s.overwrote = s.overwrote && script[s.phase].value != ""
+	case f == admitted:
+		s.admit()
 	case f == undone:
 		s.undo()
 	case f == staleRecord:
@@ -389,10 +412,10 @@ func scriptClaim(t *testing.T) *target.Claim {
 	return claim
 }
 
-// losesBoth reports whether the faults take away the record and the annotation, so that nothing is left to tell the original.
+// losesBoth reports whether the faults undo the annotation while the record is gone or behind, so that nothing tells the original.
 func losesBoth(faults map[int]fault) bool {
 	all := slices.Collect(maps.Values(faults))
-	return slices.Contains(all, undone) && (slices.Contains(all, lostRecord) || slices.Contains(all, staleRecord))
+	return slices.Contains(all, undone) && slices.ContainsFunc(all, func(f fault) bool { return f == lostRecord || f == staleRecord || f == admitted })
 }
 
 // TestNoOriginalIsLost plays the script with every fault at every point, and with every pair of them nearby.

@@ -122,13 +122,14 @@ func (e *Entry) Record(ctx context.Context, w World, settled *Outcome) (done boo
 		e.spec = v1alpha1.ScheduledTargetSpec{}
 		return true, nil
 	case !s.chosen() && !e.Holds():
-		return e.close(ctx, w, s)
+		return false, e.close(ctx, w, s) // the annotations go next
 	}
 	record := e.draft(s, settled.At)
 	if e.stored != nil && sameRecord(&e.stored.Spec, &record.Spec) {
 		return true, nil
 	}
-	return e.store(ctx, w, record)
+	done, err = e.store(ctx, w, record)
+	return done && s.chosen() && len(s.Former) == 0, err
 }
 
 // Holds reports whether any original has yet to be given back, that of a missing object too.
@@ -140,12 +141,13 @@ func (e *Entry) Holds() bool {
 
 // close deletes the record, once a live read confirms that the originals are back. No patch may have been needed,
 // and so none would have shown that the cache has yet to hear of a predecessor's last write.
-func (e *Entry) close(ctx context.Context, w World, s *Situation) (done bool, err error) {
+func (e *Entry) close(ctx context.Context, w World, s *Situation) error {
 	live, err := e.lookLive(ctx, w, s)
 	if err != nil || !slices.EqualFunc(s.Objects(), live, (*target.Object).Like) {
-		return false, err
+		return err
 	}
-	return e.acknowledge(ctx, w, e.stored, nil, w.Delete(ctx, e.stored))
+	_, err = e.acknowledge(ctx, w, e.stored, nil, w.Delete(ctx, e.stored))
+	return err
 }
 
 // sameRecord overlooks the versions of the objects, which move with every status update.

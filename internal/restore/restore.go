@@ -26,7 +26,7 @@ type Restorer struct {
 	DryRun bool
 }
 
-// Release restores one target and then deletes its record. It returns the writes, such as "Deployment/web replicas=2".
+// Release restores one target, and removes its record and its annotations. It returns the writes, such as "Deployment/web replicas=2".
 func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 	if t.unreadable != nil {
 		return nil, t.unreadable
@@ -48,12 +48,16 @@ func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 		return w.writes, errors.New(out.Blocked)
 	case out.Guarded() && entry.Holds():
 		return w.writes, errors.New(out.Guard())
-	case slices.ContainsFunc(out.Objects(), annotated):
-		return w.writes, errors.New(out.Unannotated)
-	case entry.Stored() == nil:
-		return w.writes, nil
+	case entry.Stored() != nil: // the annotations outlast it
+		if err := w.Delete(ctx, entry.Stored()); client.IgnoreNotFound(err) != nil {
+			return w.writes, err
+		}
+		out, err = ledger.Open(t.Key, nil).Annotate(ctx, w)
 	}
-	return w.writes, client.IgnoreNotFound(w.Delete(ctx, entry.Stored()))
+	if err == nil && slices.ContainsFunc(out.Objects(), annotated) {
+		err = errors.New(out.Unannotated)
+	}
+	return w.writes, err
 }
 
 // world holds one target's objects and no claim, so that the ledger releases it.

@@ -146,4 +146,5 @@ func (w *world) loseRecords() {
 	w.proxy.open.Unlock()
 	time.Sleep(between(w.random, 0, spell))
 	w.operator = w.launch(false)
+	w.awaitLanes((*lane).settled) // an undo before then would take the other copy too
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/peers"
@@ -61,8 +62,9 @@ func throughAWindow(t *testing.T, c *controlplane.ControlPlane, app peers.Applic
 		must(t, err)
 		return message
 	}
+	tomorrow := fmt.Sprintf("{name: peak, when: {from: %q}, set: {min: 40}}", time.Now().Add(24*time.Hour).Format(time.RFC3339))
 	argo(app, "sync", 2)
-	schedule(t, c, name, `{name: peak, when: {from: "2099-01-01"}, set: {min: 40}}`)
+	schedule(t, c, name, tomorrow)
 	cure := regexp.MustCompile(`argocd.argoproj.io/compare-options: (\S+)$`).FindStringSubmatch(condition("Contested"))
 	if cure == nil {
 		t.Fatalf("the condition names no options: %s", condition("Contested"))
@@ -87,7 +89,7 @@ func throughAWindow(t *testing.T, c *controlplane.ControlPlane, app peers.Applic
 		t.Errorf("the held value went through %v (%v)", values, err)
 	}
 
-	schedule(t, c, name, `{name: peak, when: {from: "2099-01-01"}, set: {min: 40}}`)
+	schedule(t, c, name, tomorrow)
 	live.becomes(t, "5")
 	expect(app, 5, "Synced", "after the window")
 	unschedule(t, c, name)

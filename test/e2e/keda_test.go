@@ -118,6 +118,9 @@ func (w *window) close(await func()) {
 func (w *window) cross(edge, until time.Time, await func()) {
 	t := w.t
 	schedule(t, w.c, w.name, fmt.Sprintf("{name: window, when: {from: %q, until: %q}, set: %s}", w.from.Format(time.RFC3339), until.Format(time.RFC3339), w.set))
+	_, err := w.c.Kubectl(t.Context(), "wait", "--for=condition=Ready", "schedule/"+w.name)
+	must(t, err)
+	annotated := time.Now()
 	await()
 
 	operator, err := w.c.OperatorUser()
@@ -137,6 +140,7 @@ func (w *window) cross(edge, until time.Time, await func()) {
 		case ours && r.Object.Resource == "horizontalpodautoscalers":
 			t.Errorf("the operator wrote KEDA's HPA: %s", r.URI)
 		case r.Object.Name != w.name || !bounds && !count:
+		case bounds && r.Received.Before(annotated) && r.Received.Before(edge): // its annotation
 		case r.Received.Before(edge):
 			t.Errorf("%s was written %s early by %s", r.URI, edge.Sub(r.Received), writer)
 		default:
