@@ -4,11 +4,11 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"path"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -38,11 +39,11 @@ type Client struct {
 
 // Scheme knows Tidetable's kinds and the built-in ones that it reads.
 func Scheme() *runtime.Scheme {
-	scheme := runtime.NewScheme()
+	known := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, autoscalingv2.AddToScheme,
 		batchv1.AddToScheme, coordinationv1.AddToScheme, apiextensionsv1.AddToScheme)
-	utilruntime.Must(builder.AddToScheme(scheme))
-	return scheme
+	utilruntime.Must(builder.AddToScheme(known))
+	return known
 }
 
 // New connects without a client-side rate limit: callers bound their concurrency, and the API server's 429s are honoured.
@@ -118,7 +119,7 @@ func (c *Client) Write(ctx context.Context, patch target.Patch) (*target.Object,
 		NamespaceIfScoped(o.Namespace, !o.Kind.ClusterScoped).Resource(o.Kind.Resource).Name(o.Name).
 		Param("fieldManager", v1alpha1.FieldManager).Body(patch.Request())
 	if patch.Scales() {
-		request.SubResource("scale")
+		request.SubResource("scale").SetHeader("Accept", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON)
 	}
 	result := request.Do(ctx)
 	if err := result.Error(); err != nil {
@@ -128,13 +129,9 @@ func (c *Client) Write(ctx context.Context, patch target.Patch) (*target.Object,
 	if !patch.Scales() {
 		return o.Kind.Decode(text, o.Namespace)
 	}
-	var answer struct {
-		Metadata struct {
-			ResourceVersion string `json:"resourceVersion"`
-		} `json:"metadata"`
-	}
-	if err := json.Unmarshal(text, &answer); err != nil {
+	var scale autoscalingv1.Scale
+	if _, _, err := scheme.Codecs.UniversalDeserializer().Decode(text, nil, &scale); err != nil {
 		return nil, fmt.Errorf("reading the answer to a write of %s: %w", o.Ref().Qualified(), err)
 	}
-	return patch.Result(answer.Metadata.ResourceVersion), nil
+	return patch.Result(scale.ResourceVersion), nil
 }

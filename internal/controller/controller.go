@@ -31,7 +31,7 @@ import (
 )
 
 const (
-	targetWorkers      = 32
+	targetWorkers      = 64
 	retryWorkers       = 8
 	bookkeepingWorkers = 8
 	requestTimeout     = 10 * time.Second

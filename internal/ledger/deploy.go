@@ -27,7 +27,7 @@ func Admit(s Situation, record *v1alpha1.ScheduledTarget, d *target.Deploy, now 
 	}
 	e := openReadOnly(s.Key, record)
 	e.observe(&s, now, now)
-	e.adopt(o, o.Originals()) // the record here may lag behind the leader's, so nothing is inferred from it
+	e.adopt(o, o.Annotation.Originals) // the record here may lag behind the leader's, so nothing is inferred from it
 	var originals target.Fields
 	for _, field := range d.Declared {
 		account := e.account(target.Want{Object: o, Field: field.Name})

@@ -52,10 +52,10 @@ func (e *Entry) observeObject(s *Situation, o *target.Object, r *v1alpha1.Object
 	replaced, count := r.UID != o.UID, o.Kind.Shape == plan.Count
 	var annotated target.Originals
 	if hash := hashOf(o.Annotation.Text); believable(s, o, r) && (hash != r.AnnotationHash || replaced) {
-		annotated, r.AnnotationHash = o.Originals(), hash
+		annotated, r.AnnotationHash = o.Annotation.Originals, hash
 		e.adopt(o, annotated)
 	} else if !count {
-		annotated = o.Originals()
+		annotated = o.Annotation.Originals
 	}
 	for _, live := range o.Fields {
 		if e.Accounts().Field(o, live.Name) == nil {

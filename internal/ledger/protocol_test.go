@@ -181,13 +181,13 @@ func (s *sim) restore() {
 func (s *sim) admit() {
 	o := *s.live()[s.watched.Ref()]
 	field := o.Fields[0]
-	original := o.Originals()[field.Name]
+	original := o.Annotation.Originals[field.Name]
 	if o.Annotation.Text == "" || o.Annotation.Foreign || o.ManagedFields != nil || !original.Holds(field.Value) && string(original.Value) != field.Value {
 		return
 	}
 	s.users++
 	declared, spelling := strconv.Itoa(2+s.users), `%q:{"original":%s`
-	o.Annotation.Text = strings.Replace(o.Annotation.Text, fmt.Sprintf(spelling, field.Name, original.Value), fmt.Sprintf(spelling, field.Name, declared), 1)
+	o.Annotation = o.ReadAnnotation(strings.Replace(o.Annotation.Text, fmt.Sprintf(spelling, field.Name, original.Value), fmt.Sprintf(spelling, field.Name, declared), 1))
 	if !original.Holds(field.Value) {
 		o.Fields = o.Fields.With(target.Fields{{Name: field.Name, Value: declared}})
 	}
@@ -286,7 +286,7 @@ func (s *sim) Patch(_ context.Context, patch target.Patch) error {
 		after.Generation--
 		if patch.ManagedFields != nil { // which is no change of the spec
 			after.Generation--
-			after.Fields, after.Annotation = slices.Clone(after.Fields), target.Annotation{Text: after.Annotation.Text}
+			after.Fields, after.Annotation = slices.Clone(after.Fields), after.ReadAnnotation(after.Annotation.Text)
 			for i := range after.Fields {
 				after.Fields[i].Writer = target.Nobody
 			}
@@ -298,7 +298,7 @@ func (s *sim) Patch(_ context.Context, patch target.Patch) error {
 		if s.overwrote = holds; holds && s.value() != script[s.phase].value {
 			s.t.Fatalf("%v: wrote %s at %v", s.faults, s.value(), s.Now())
 		}
-		if annotated := string(after.Originals()[o.Fields[0].Name].Value); holds && !slices.Contains(s.originals, annotated) {
+		if annotated := string(after.Annotation.Originals[o.Fields[0].Name].Value); holds && !slices.Contains(s.originals, annotated) {
 			s.t.Fatalf("%v: overwrote the original, one of %v, while the annotation says %q", s.faults, s.originals, annotated)
 		}
 		return nil

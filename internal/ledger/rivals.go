@@ -61,7 +61,7 @@ func unexplained(s *Situation, o *target.Object, account *v1alpha1.FieldRecord, 
 	if live.Value == account.Original || holds(account, live.Value, now) || governed && (live.Value != "0" || !s.Parks()) {
 		return false
 	}
-	return live.Writer == target.Tidetable || o.Originals()[account.Name].Holds(live.Value)
+	return live.Writer == target.Tidetable || o.Annotation.Originals[account.Name].Holds(live.Value)
 }
 
 func (e *Entry) lookLive(ctx context.Context, w World, s *Situation) ([]*target.Object, error) {

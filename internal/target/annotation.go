@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/plan"
 )
 
@@ -18,6 +17,11 @@ type Annotation struct {
 	// Foreign is true if it was last written by neither the operator nor the webhook. A backup or an exported manifest
 	// brings it along with the fields, while `rollout undo` brings an old one Alone.
 	Foreign, Alone bool
+	Originals      Originals
+}
+
+func (a Annotation) equal(b Annotation) bool {
+	return a.Text == b.Text && a.Foreign == b.Foreign && a.Alone == b.Alone
 }
 
 // Originals are what an annotation says, by field.
@@ -63,30 +67,17 @@ type annotationJSON struct {
 	Fields Originals `json:"fields"`
 }
 
-// Originals reads the object's annotation. Whoever can edit the object can forge it, so only the kind's own fields count.
-func (o *Object) Originals() Originals {
+// ReadAnnotation reads an annotation of the object. Whoever can edit that can forge it, so only the kind's own fields count.
+func (o *Object) ReadAnnotation(text string) Annotation {
 	var read annotationJSON
-	if o.Annotation.Text == "" || json.Unmarshal([]byte(o.Annotation.Text), &read) != nil || read.Object != o.Ref().String() {
-		return nil
+	if text == "" || o.Propagated || json.Unmarshal([]byte(text), &read) != nil || read.Object != o.Ref().String() || read.Fields == nil {
+		return Annotation{}
 	}
 	maps.DeleteFunc(read.Fields, func(name string, original Original) bool {
-		return slices.ContainsFunc(append([]Value{original.Value}, original.Held...), func(v Value) bool {
-			return !o.Kind.accepts(Field{Name: name, Value: string(v)})
-		})
+		refused := func(v Value) bool { return !o.Kind.accepts(Field{Name: name, Value: string(v)}) }
+		return refused(original.Value) || slices.ContainsFunc(original.Held, refused)
 	})
-	return read.Fields
-}
-
-// readAnnotation takes in the annotation, if it is this object's own.
-func (o *Object) readAnnotation(raw Raw) Originals {
-	if !o.Propagated {
-		o.Annotation.Text = raw.GetAnnotations()[v1alpha1.OriginalsAnnotation]
-	}
-	originals := o.Originals()
-	if originals == nil {
-		o.Annotation.Text = ""
-	}
-	return originals
+	return Annotation{Text: text, Originals: read.Fields}
 }
 
 func (o *Object) annotationOf(originals Originals) string {
@@ -107,7 +98,7 @@ func (o *Object) AnnotationFor(accounts Accounts, wants []Want) string {
 		}
 	}
 	if o.Kind.Shape == plan.Count {
-		present, needed := o.Originals()[Replicas], originals[Replicas]
+		present, needed := o.Annotation.Originals[Replicas], originals[Replicas]
 		if present.Value == needed.Value && !slices.ContainsFunc(needed.Held, func(v Value) bool { return !present.Holds(string(v)) }) {
 			return o.Annotation.Text
 		}

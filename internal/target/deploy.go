@@ -35,8 +35,8 @@ func (k *Kind) ReadDeploy(stored, proposed []byte, fieldManager string) (*Deploy
 	if err != nil {
 		return nil, err
 	}
-	d := &Deploy{Old: k.Read(before), New: k.Read(after), managers: managersOf(after.GetManagedFields())}
-	d.originals = d.Old.Originals()
+	d := &Deploy{Old: k.trim(before), New: k.trim(after), managers: managersOf(after.GetManagedFields())}
+	d.originals = d.Old.Annotation.Originals
 	if count := d.Old.Fields[0]; d.originals == nil || d.Old.Annotation.Foreign || k.Shape == plan.Count && (count.Value == "" || count.Writer == Declarer) {
 		return nil, nil
 	}
@@ -47,7 +47,7 @@ func (k *Kind) ReadDeploy(stored, proposed []byte, fieldManager string) (*Deploy
 		if !changed && (Value(value) == d.originals[name].Value || slices.Contains(argoManagers, fieldManager) || !d.repeats(name, before, after)) {
 			continue
 		}
-		if brought := d.New.Originals()[name]; brought.Holds(value) && d.bringsAnnotation(name, after) {
+		if brought := d.New.Annotation.Originals[name]; brought.Holds(value) && d.bringsAnnotation(name, after) {
 			if !changed {
 				continue
 			}
@@ -73,7 +73,7 @@ func (d *Deploy) repeats(name string, before, after Raw) bool {
 // bringsAnnotation reports whether the manifest has Tidetable's annotation in it, as an export or a backup does.
 func (d *Deploy) bringsAnnotation(name string, after Raw) bool {
 	const restore = "velero.io/restore-name"
-	return d.New.Annotation != d.Old.Annotation || d.New.Labels[restore] != d.Old.Labels[restore] ||
+	return !d.New.Annotation.equal(d.Old.Annotation) || d.New.Labels[restore] != d.Old.Labels[restore] ||
 		strings.Contains(lastApplied(after), v1alpha1.OriginalsAnnotation) && d.lastAppliedHas(name, after)
 }
 

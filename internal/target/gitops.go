@@ -3,7 +3,6 @@ package target
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 )
@@ -48,13 +47,10 @@ func (o *Object) GitOpsCure(name string, webhook bool) string {
 	if manager == "" || webhook && !slices.Contains(argoManagers, manager) {
 		return ""
 	}
-	pointer := ""
-	for _, key := range o.Kind.paths(name) {
-		pointer += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
-	}
+	path := pointer(o.Kind.paths(name))
 	cure := argoOptions
 	if !webhook {
-		cure = fmt.Sprintf(ignoreRules[manager], o.Kind.Group, o.Kind.Kind, pointer)
+		cure = fmt.Sprintf(ignoreRules[manager], o.Kind.Group, o.Kind.Kind, path)
 	}
-	return fmt.Sprintf("%s owns %s of %s: %s", manager, pointer, o.Ref().Qualified(), cure)
+	return fmt.Sprintf("%s owns %s of %s: %s", manager, path, o.Ref().Qualified(), cure)
 }

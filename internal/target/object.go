@@ -142,6 +142,14 @@ func numberField(name string, n *int32) Field {
 
 // Read trims an object of this kind.
 func (k *Kind) Read(raw Raw) *Object {
+	o := k.trim(raw)
+	if !o.Propagated {
+		o.ManagedFields = k.rightOwners(managersOf(raw.GetManagedFields()), o.Fields, o.Annotation.Originals)
+	}
+	return o
+}
+
+func (k *Kind) trim(raw Raw) *Object {
 	o := &Object{
 		Kind: k, Namespace: raw.GetNamespace(), Name: raw.GetName(), UID: string(raw.GetUID()),
 		ResourceVersion: raw.GetResourceVersion(), Generation: raw.GetGeneration(), Labels: raw.GetLabels(),
@@ -183,5 +191,5 @@ func content(raw Raw) map[string]any { return raw.(*unstructured.Unstructured).O
 func (o *Object) Like(p *Object) bool {
 	return o.UID == p.UID && o.Controller == p.Controller && o.Caveat == p.Caveat && o.Guard == p.Guard && maps.Equal(o.Labels, p.Labels) &&
 		(o.Governs == nil) == (p.Governs == nil) && (o.Governs == nil || *o.Governs == *p.Governs) && slices.Equal(o.Fields, p.Fields) &&
-		o.Annotation == p.Annotation && (o.ManagedFields == nil) == (p.ManagedFields == nil)
+		o.Annotation.equal(p.Annotation) && (o.ManagedFields == nil) == (p.ManagedFields == nil)
 }

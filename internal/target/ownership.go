@@ -2,11 +2,11 @@ package target
 
 import (
 	"bytes"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -25,8 +25,9 @@ import (
 const placeholderPrefix = "tidetable.dev/declares-"
 
 var (
-	placeholders   = regexp.MustCompile(`"f:` + regexp.QuoteMeta(placeholderPrefix) + `([^"]+)"`)
-	annotationPath = []string{"metadata", "annotations", v1alpha1.OriginalsAnnotation}
+	placeholders      = regexp.MustCompile(`"f:` + regexp.QuoteMeta(placeholderPrefix) + `([^"]+)"`)
+	annotationPath    = []string{"metadata", "annotations", v1alpha1.OriginalsAnnotation}
+	managedFieldsPath = []string{"metadata", "managedFields"}
 )
 
 // Writer says who last set a field.
@@ -46,12 +47,15 @@ func (o *Object) Applied() bool {
 }
 
 // manager is an entry of managedFields.
-type manager struct{ metav1.ManagedFieldsEntry }
+type manager struct {
+	metav1.ManagedFieldsEntry
+	edited *fieldpath.Set // nil until its set is to change
+}
 
 func managersOf(entries []metav1.ManagedFieldsEntry) []manager {
 	managers := make([]manager, len(entries))
 	for i, entry := range entries {
-		managers[i] = manager{entry}
+		managers[i] = manager{ManagedFieldsEntry: entry}
 	}
 	return managers
 }
@@ -74,22 +78,15 @@ func (m manager) set() []byte {
 	return m.FieldsV1.GetRawBytes()
 }
 
-// owns is asked at every watch event, so it decodes no more of the set than it must.
-func (m manager) owns(path []string) bool {
-	set := m.set()
-	if !bytes.Contains(set, []byte(`"f:`+path[len(path)-1]+`"`)) {
-		return false
+func (m manager) owns(path []string) bool { return has(m.set(), "f:", path) }
+
+// has looks for a path in JSON, each key with a prefix. It decodes nothing, since it runs at every watch event and deploy.
+func has(text []byte, prefix string, path []string) bool {
+	keys := make([]string, len(path))
+	for i, key := range path {
+		keys[i] = gjson.Escape(prefix + key)
 	}
-	for _, key := range path {
-		var members map[string]json.RawMessage
-		if json.Unmarshal(set, &members) != nil {
-			return false
-		}
-		if set = members["f:"+key]; set == nil {
-			return false
-		}
-	}
-	return true
+	return gjson.GetBytes(text, strings.Join(keys, ".")).Type != gjson.Null
 }
 
 func (m manager) hasPlaceholder(field string) bool {
@@ -102,22 +99,21 @@ func (m *manager) own(path []string, owns bool) {
 	for _, key := range path {
 		elements = append(elements, fieldpath.PathElement{FieldName: &key})
 	}
-	set := fieldpath.NewSet()
-	if set.FromJSON(bytes.NewReader(m.set())) != nil {
-		return // the API server stores none such
+	if m.edited == nil {
+		m.edited = fieldpath.NewSet()
+		_ = m.edited.FromJSON(bytes.NewReader(m.set())) // the API server checks that it can be read
 	}
 	if owns {
-		set.Insert(elements)
+		m.edited.Insert(elements)
 	} else {
-		set = set.Difference(fieldpath.NewSet(elements))
+		m.edited = m.edited.Difference(fieldpath.NewSet(elements))
 	}
-	text, _ := set.ToJSON() // it was decoded from JSON
-	m.FieldsV1 = metav1.NewFieldsV1(string(text))
 }
 
-// readOwners takes in the annotation, who wrote it and each field, and what the managedFields should be.
+// readOwners takes in the annotation, and who wrote it and each field.
 func (o *Object) readOwners(raw Raw) {
-	originals, managers := o.readAnnotation(raw), managersOf(raw.GetManagedFields())
+	o.Annotation = o.ReadAnnotation(raw.GetAnnotations()[v1alpha1.OriginalsAnnotation])
+	originals, managers := o.Annotation.Originals, managersOf(raw.GetManagedFields())
 	for i := range o.Fields {
 		o.Fields[i].attribute(o.Kind.paths(o.Fields[i].Name), managers, raw)
 	}
@@ -126,9 +122,6 @@ func (o *Object) readOwners(raw Raw) {
 			o.Annotation.Foreign = true
 			o.Annotation.Alone = !slices.ContainsFunc(o.Fields, func(f Field) bool { return m.owns(o.Kind.paths(f.Name)) })
 		}
-	}
-	if !o.Propagated {
-		o.ManagedFields = o.Kind.rightOwners(managers, o.Fields, originals)
 	}
 }
 
@@ -163,7 +156,6 @@ func (k *Kind) rightOwners(managers []manager, fields Fields, originals Original
 		return nil
 	}
 	others := slices.DeleteFunc(slices.Clone(managers), manager.isTidetable)
-	changed := len(others) < len(managers)
 	for i, m := range others {
 		for _, match := range placeholders.FindAllSubmatch(m.set(), -1) {
 			if name := string(match[1]); !fields.Has(name) { // a limit that is absent for now
@@ -172,26 +164,29 @@ func (k *Kind) rightOwners(managers []manager, fields Fields, originals Original
 		}
 		if originals != nil && m.owns(annotationPath) { // or the apply of an exported manifest would conflict
 			others[i].own(annotationPath, false)
-			changed = true
 		}
 	}
 	for _, field := range fields {
-		changed = k.reassign(others, field, originals) || changed
+		k.reassign(others, field, originals)
 	}
-	if !changed {
+	if len(others) == len(managers) && !slices.ContainsFunc(others, func(m manager) bool { return m.edited != nil }) {
 		return nil
 	}
 	entries := []metav1.ManagedFieldsEntry{}
 	for _, m := range others {
-		if string(m.set()) != "{}" {
+		if m.edited != nil {
+			text, _ := m.edited.ToJSON() // it was decoded from JSON
+			m.FieldsV1 = metav1.NewFieldsV1(string(text))
+		}
+		if m.edited == nil || !m.edited.Empty() {
 			entries = append(entries, m.ManagedFieldsEntry)
 		}
 	}
 	return entries
 }
 
-// reassign gives one field its right owners and placeholders, and reports whether that changed any.
-func (k *Kind) reassign(managers []manager, field Field, originals Originals) (changed bool) {
+// reassign gives one field its right owners and placeholders.
+func (k *Kind) reassign(managers []manager, field Field, originals Originals) {
 	path, chosen, count := k.paths(field.Name), originals != nil, k.Shape == plan.Count
 	held := chosen && (count || len(originals[field.Name].Held) > 0)
 	owns, declares, appliers := make([]bool, len(managers)), make([]bool, len(managers)), 0
@@ -213,13 +208,10 @@ func (k *Kind) reassign(managers []manager, field Field, originals Originals) (c
 		}
 		if owner != owns[i] {
 			managers[i].own(path, owner)
-			changed = true
 		}
 		// Someone who loses a free field to another writer no longer declares it.
 		if placeholder := chosen && declares[i] && (held || owner || !m.applies()); placeholder != m.hasPlaceholder(field.Name) {
 			managers[i].own([]string{placeholderPrefix + field.Name}, placeholder)
-			changed = true
 		}
 	}
-	return changed
 }

@@ -127,7 +127,7 @@ func TestAForgedAnnotationNamesOnlyTheKindsOwnFields(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(o.Originals()); got != want {
+		if got := fmt.Sprint(o.Annotation.Originals); got != want {
 			t.Errorf("%s: got %s, want %s", annotation, got, want)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -24,9 +23,5 @@ func (admit Admitter) Handle(_ context.Context, request admission.Request) admis
 	if patch == nil {
 		return admission.Allowed("")
 	}
-	amended, err := jsonpatch.MergePatch(request.Object.Raw, patch.Merge())
-	if err != nil {
-		return admission.Allowed("").WithWarnings("Tidetable could not amend this update, and will put back what it holds: " + err.Error())
-	}
-	return admission.PatchResponseFromRaw(request.Object.Raw, amended).WithWarnings(warnings...)
+	return admission.Patched("", patch.Operations(request.Object.Raw)...).WithWarnings(warnings...)
 }
