@@ -31,7 +31,7 @@ import (
 )
 
 const (
-	targetWorkers      = 64
+	targetWorkers      = 128
 	retryWorkers       = 8
 	bookkeepingWorkers = 8
 	requestTimeout     = 10 * time.Second

@@ -172,7 +172,7 @@ func (e *Entry) write(ctx context.Context, w World, s *Situation, wants, writes 
 	// Giving back needs neither, so that a sleeper wakes even where they cannot be written.
 	annotation, due := e.annotation(s, o, wants, false)
 	switch {
-	case holds && due && patch.Scales():
+	case holds && due && patch.Scales() && (annotation.Annotation != nil || o.Fields[0].Writer != target.Nobody):
 		return e.annotate(ctx, w, annotation)
 	case holds && due && o.Annotation.Text == "" && o.Applied(): // only the answer shows the managedFields, to which placeholders must be added
 		return e.annotate(ctx, w, target.Patch{Object: o, Annotation: new(o.AnnotationFor(e.Accounts(), nil))})

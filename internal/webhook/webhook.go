@@ -60,6 +60,8 @@ func Setup(mgr manager.Manager, namespace string, review Reviewer, admit Admitte
 	}
 	server := webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){
 		func(config *tls.Config) { config.GetCertificate = keeper.certificate },
+		// An idle HTTP/2 connection takes a second to close, and the Lease is given up only afterwards.
+		func(config *tls.Config) { config.NextProtos = []string{"http/1.1"} },
 	}})
 	server.Register(Path, &admission.Webhook{Handler: handler{scheme: mgr.GetScheme(), review: review}})
 	// A recovered panic would be a refusal, where a dropped connection lets the deploy go ahead.
