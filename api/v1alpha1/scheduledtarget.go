@@ -139,7 +139,7 @@ type Announcement struct {
 	Held bool `json:"held,omitempty"`
 }
 
-// ScheduledTarget is the operator's record of one target. Only the operator writes it; back it up with the workloads.
+// ScheduledTarget is the operator's record of one target. Only the operator writes it.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=tidetable
 // +kubebuilder:printcolumn:name="Original",type=string,JSONPath=`.spec.original`

@@ -36,7 +36,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: ScheduledTarget is the operator's record of one target. Only
-          the operator writes it; back it up with the workloads.
+          the operator writes it.
         properties:
           apiVersion:
             description: |-

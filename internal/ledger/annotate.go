@@ -44,7 +44,7 @@ func (e *Entry) refuse(o *target.Object, err error, now time.Time) {
 
 // annotation returns the next patch that an object's annotation or managedFields need, in that order: the managedFields
 // show who wrote what, and may change only once the annotation has taken that in. With ahead, the coming steps count too.
-func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, ahead bool) (_ target.Patch, due bool) {
+func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, ahead bool, now time.Time) (_ target.Patch, due bool) {
 	if _, refused := e.refusals[o.Ref()]; refused || o.Propagated {
 		return target.Patch{}, false
 	}
@@ -54,7 +54,7 @@ func (e *Entry) annotation(s *Situation, o *target.Object, wants []target.Want, 
 		text = o.AnnotationFor(e.Accounts(), wants)
 		if o.Kind.Shape == plan.Count && (ahead || text != o.Annotation.Text) {
 			wants = slices.Clip(wants)
-			for _, step := range plan.From(e.forecast.steps, e.clock.last) {
+			for _, step := range plan.From(e.forecast.steps, now) {
 				wants = append(wants, s.Wants(step.Answer, nil, e.Accounts())...)
 			}
 			text = o.AnnotationFor(e.Accounts(), wants)
@@ -91,7 +91,7 @@ func (e *Entry) nextAnnotation(s *Situation, wants []target.Want, all bool, now 
 			delete(e.refusals, o.Ref())
 		}
 		if all || slices.ContainsFunc(o.Fields, func(f target.Field) bool { return f.Applied && f.Writer == target.Tidetable }) {
-			if patch, due = e.annotation(s, o, wants, all); due && (!all || e.repairs.AllowN(now, 1)) {
+			if patch, due = e.annotation(s, o, wants, all, now); due && (!all || e.repairs.AllowN(now, 1)) {
 				return patch, true
 			} else if due {
 				e.refuse(o, errErased, now)

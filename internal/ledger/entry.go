@@ -40,9 +40,11 @@ type Entry struct {
 	fight    fight
 	orphaned bool // the record was deleted by someone else
 	doubt    bool // another operator may have changed the record
-	clock    clockDoubt
-	refusals map[target.Ref]refusal // of annotations
-	repairs  *rate.Limiter
+	// unconfirmed is true from a doubt until the record is next stored, which shows other operators what this one may write.
+	unconfirmed bool
+	overlap     overlap
+	refusals    map[target.Ref]refusal // of annotations
+	repairs     *rate.Limiter
 }
 
 // Open starts from a stored record, or from nil.
@@ -57,14 +59,14 @@ func (e *Entry) Adopt(record *v1alpha1.ScheduledTarget) {
 	e.orphaned = record == nil && len(e.spec.Objects) > 0
 	if e.stored = record; record != nil {
 		e.spec, e.forecast = *record.Spec.DeepCopy(), nil
-		e.clock.reset()
+		e.overlap.begin(record)
 	}
 }
 
 // Doubt has the record read again before the next patch. It is for a process that was paused, and may have been replaced.
 func (e *Entry) Doubt() {
 	e.doubt = true
-	e.clock.reset()
+	e.overlap.begin(nil)
 }
 
 // Stored returns the record as last acknowledged, or nil.
@@ -113,7 +115,7 @@ func (e *Entry) settle(ctx context.Context, w World, annotate bool) (Outcome, er
 			}
 			continue
 		}
-		if old := e.observe(s, now, e.clock.latest(now)); old != nil {
+		if old := e.observe(s, now, e.overlap.latest(now)); old != nil {
 			if err := w.Reread(ctx, old); err != nil {
 				return out, err
 			}
@@ -170,7 +172,7 @@ func (e *Entry) write(ctx context.Context, w World, s *Situation, wants, writes 
 		}
 	}
 	// Giving back needs neither, so that a sleeper wakes even where they cannot be written.
-	annotation, due := e.annotation(s, o, wants, false)
+	annotation, due := e.annotation(s, o, wants, false, now)
 	switch {
 	case holds && due && patch.Scales() && (annotation.Annotation != nil || o.Fields[0].Writer != target.Nobody):
 		return e.annotate(ctx, w, annotation)

@@ -71,8 +71,9 @@ func (e *Entry) observeObject(s *Situation, o *target.Object, r *v1alpha1.Object
 		seen := sighting{Field: o.Fields.Get(account.Name), account: account, replaced: replaced}
 		// The annotation is written with any field but a count, and then says exactly what Tidetable wrote.
 		exact := !count && annotated != nil && !o.Annotation.Foreign
+		announced := !exact && (e.mayHaveWritten(account, seen.Value, latest) || seen.Writer == target.Nobody && e.overlap.permits(o, seen.Field, latest))
 		seen.ours = seen.Writer == target.Tidetable || annotated[account.Name].Holds(seen.Value) ||
-			seen.Value != "" && (account.Held && seen.Value == account.Applied || !exact && e.mayHaveWritten(account, seen.Value, latest))
+			seen.Value != "" && (account.Held && seen.Value == account.Applied || announced)
 		// A step that is due may have been written just before a crash, and overwritten since. A write through
 		// /scale has no timestamp, so only the generation can show that there was no room for both.
 		if count && dueToHold(account, now) && (replaced || o.Generation > r.Generation+1) {

@@ -489,3 +489,24 @@ func TestAResumedOperatorKeepsItsSuccessorsRelease(t *testing.T) {
 		t.Errorf("ended at %s with the record %+v, want %s and none", s.value(), s.record(), s.originals[0])
 	}
 }
+
+// A write through /scale does not say whose it is, so an operator that lags must not leave one that looks like a person's.
+func TestALaggingOperatorsHoldIsNoOriginal(t *testing.T) {
+	s := newSim(t, scriptClaim(t), false, nil)
+	s.phase = 2
+	s.converge()
+	lagging := ledger.Open(key, s.record().DeepCopy())
+	for _, step := range []struct {
+		entry *ledger.Entry
+		phase int
+	}{{s.entry, 3}, {lagging, 2}} { // the first gives back, and has yet to record that
+		s.phase = step.phase
+		if _, err := step.entry.Settle(t.Context(), s); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.phase = 3
+	if s.converge(); s.value() != "2" || s.storedOriginal() != "2" {
+		t.Errorf("ended at %s with the original %s, want 2", s.value(), s.storedOriginal())
+	}
+}

@@ -17,7 +17,7 @@ import (
 
 // permitted reports whether the acknowledged record holds every original, and knows each value that is to be written.
 func (e *Entry) permitted(writes []target.Want, now time.Time) bool {
-	if e.stored == nil {
+	if e.stored == nil || e.unconfirmed {
 		return false
 	}
 	stored := target.Accounts(e.stored.Spec.Objects)
@@ -126,6 +126,7 @@ func (e *Entry) Record(ctx context.Context, w World, settled *Outcome) (done boo
 	}
 	record := e.draft(s, settled.At)
 	if e.stored != nil && sameRecord(&e.stored.Spec, &record.Spec) {
+		e.unconfirmed = false // nothing is to be written on the strength of that reading
 		return true, nil
 	}
 	done, err = e.store(ctx, w, record)
@@ -168,7 +169,7 @@ func (e *Entry) store(ctx context.Context, w World, record *v1alpha1.ScheduledTa
 func (e *Entry) acknowledge(ctx context.Context, w World, record, result *v1alpha1.ScheduledTarget, err error) (done bool, _ error) {
 	switch {
 	case err == nil:
-		if e.stored = result; result == nil {
+		if e.stored, e.unconfirmed = result, false; result == nil {
 			e.spec = v1alpha1.ScheduledTargetSpec{}
 		}
 		return true, nil

@@ -17,7 +17,7 @@ func (e *Entry) reload(ctx context.Context, w World, s *Situation) error {
 	if err != nil {
 		return fmt.Errorf("reading the ScheduledTarget of %s: %w", e.key, err)
 	}
-	if e.doubt = false; record != nil && e.stored != nil && record.ResourceVersion == e.stored.ResourceVersion {
+	if e.doubt, e.unconfirmed = false, true; record != nil && e.stored != nil && record.ResourceVersion == e.stored.ResourceVersion {
 		e.stored = record
 	} else {
 		e.Adopt(record)

@@ -11,15 +11,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
+// standStill holds the users back, kills the operator and closes the proxy. It returns how to let the users go on.
+func (w *world) standStill(why string) (resume func()) {
+	time.Sleep(between(w.random, 0, spell))
+	w.users.Lock()
+	w.awaitLanes((*lane).annotated)
+	w.kill(w.operator, why)
+	w.proxy.open.Lock()
+	return w.users.Unlock
+}
+
 // restoreBackup backs everything up at the instant of a kill, deletes it, and restores it. In a third of the lanes the
 // target comes back only after the operator, and in another third the record does.
 func (w *world) restoreBackup() {
-	time.Sleep(between(w.random, 0, spell))
-	w.users.Lock()
-	defer w.users.Unlock()
-	w.awaitLanes((*lane).annotated)
-	w.kill(w.operator, "for a backup")
-	w.proxy.open.Lock()
+	defer w.standStill("for a backup")()
 	late := map[*lane]func(){}
 	for _, l := range w.lanes {
 		l.mu.Lock()

@@ -128,12 +128,7 @@ func (l *lane) annotated() error {
 
 // loseRecords deletes every record at the instant of a kill.
 func (w *world) loseRecords() {
-	time.Sleep(between(w.random, 0, spell))
-	w.users.Lock()
-	defer w.users.Unlock()
-	w.awaitLanes((*lane).annotated)
-	w.kill(w.operator, "to lose the records")
-	w.proxy.open.Lock()
+	defer w.standStill("to lose the records")()
 	for _, l := range w.lanes {
 		l.mu.Lock()
 		l.remove(recordKind)

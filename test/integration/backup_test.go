@@ -111,9 +111,9 @@ func TestLostRecords(t *testing.T) {
 
 	r.run(t, "the annotation is for people to read", func(s scene) {
 		s.sleep()
-		if got, want := s.get("Deployment/web", annotation), `{"object":"Deployment/web","fields":{"replicas":{"original":3,"held":[0]}}}`; got != want {
-			s.t.Errorf("got %s, want %s", got, want)
-		}
+		const want = `{"object":"Deployment/web","fields":{"replicas":{"original":3,"held":[0]}}}`
+		s.mustSay(s.get("Deployment/web", annotation), want)
+		s.mustSay(s.readFile("../../docs/originals.md"), want)
 		s.delete("Schedule/office")
 		s.awaitReplicas("web", 3)
 		s.awaitNoTrace("Deployment/web")

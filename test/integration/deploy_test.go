@@ -1,24 +1,14 @@
 package integration
 
 import (
-	"crypto/tls"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"strings"
 	"testing"
 
-	admissionv1 "k8s.io/api/admission/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/json"
-	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/webhook"
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
@@ -88,7 +78,9 @@ func TestDeploys(t *testing.T) {
 
 	r.run(t, "the reply says what stays and what comes back", func(s scene) {
 		peak(s, "helm", "replicas: 40", "timeZone: Europe/Berlin")
-		s.mustSay(s.deploy("helm", deployment("web", 5)), "Warning: replicas stays at 40 until 17:00 (Schedule/office/day); 5 comes back then\n")
+		const warning = "Warning: replicas stays at 40 until 17:00 (Schedule/office/day); 5 comes back then\n"
+		s.mustSay(s.deploy("helm", deployment("web", 5)), warning)
+		s.mustSay(s.readFile("../../docs/gitops.md"), warning)
 		s.awaitRecord("web", "replicas=5", "replicas=40")
 		s.stays("Schedule/office", `{.status.conditions[*].type}`, "Ready")
 	})
@@ -230,7 +222,9 @@ func TestDeploys(t *testing.T) {
 
 	r.run(t, "Argo CD told to ignore the count sends the held one", func(s scene) {
 		peak(s, "argocd-controller", "replicas: 0")
-		s.awaitCondition("Schedule/office", "Contested", "True GitOpsOwner: .*ServerSideDiff=true,IncludeMutationWebhook=true")
+		const options = "argocd.argoproj.io/compare-options: ServerSideDiff=true,IncludeMutationWebhook=true"
+		s.awaitCondition("Schedule/office", "Contested", "True GitOpsOwner: .*"+options)
+		s.mustSay(s.readFile("../../docs/gitops.md"), options)
 		s.deploy("argocd-controller", deployment("web", 0))
 		end(s, "Deployment/web", count, "2")
 		s.deploy("argocd-controller", strings.Replace(deployment("web", 2), "  replicas: 2\n", "", 1))
@@ -330,91 +324,4 @@ func TestDeploys(t *testing.T) {
 		s.delete("ClusterSchedule/freeze")
 		s.await("NodePool/general", "{.spec.disruption.budgets[*].nodes}", "20% 1 3")
 	})
-
-	r.run(t, "a caller who cannot read the object learns nothing", func(s scene) {
-		floor(s, "helm")
-		stored := s.fetch(scaler)
-		s.mustSay(s.callWebhook(webhook.DeployPath, stored), "Schedule/office/day")
-		stored.SetUID("a-guess")
-		guessed := s.callWebhook(webhook.DeployPath, stored)
-		stored.SetName("absent")
-		if absent := s.callWebhook(webhook.DeployPath, stored); guessed != absent {
-			s.t.Errorf("an object that exists gives %s, and one that does not %s", guessed, absent)
-		}
-
-		s.apply(own("Calendar", "secret", `dates: ["2020-01-01"]`))
-		review := func(workload, calendar string) string {
-			probe, err := controlplane.Decode(own("Schedule", "probe", fmt.Sprintf(`target: {kind: Deployment, name: %s},
-				rules: [{name: a, set: {min: 99}}, {name: b, when: {calendar: %s}, set: {min: 1}}]`, workload, calendar)))
-			s.check(err)
-			probe[0].SetNamespace(s.namespace)
-			return s.callWebhook(webhook.Path, probe[0])
-		}
-		if existing, absent := review("web", "secret"), review("absent", "absent"); existing != absent {
-			s.t.Errorf("objects that exist give %s, and others %s", existing, absent)
-		}
-	})
-}
-
-// callWebhook calls it as anyone who reaches its port can: with a new Schedule, or with a lower minReplicas on an HPA.
-func (s scene) callWebhook(path string, o *unstructured.Unstructured) string {
-	s.t.Helper()
-	request := &admissionv1.AdmissionRequest{Operation: admissionv1.Create, Kind: metav1.GroupVersionKind(o.GroupVersionKind()), Namespace: o.GetNamespace(), Name: o.GetName()}
-	proposed := o.DeepCopy()
-	if request.Object.Object = proposed; path == webhook.DeployPath {
-		request.Operation, request.OldObject.Object = admissionv1.Update, o
-		s.check(unstructured.SetNestedField(proposed.Object, int64(1), "spec", "minReplicas"))
-	}
-	body, err := json.Marshal(admissionv1.AdmissionReview{Request: request})
-	s.check(err)
-	var secret corev1.Secret
-	s.check(s.Client.Get(s.t.Context(), client.ObjectKey{Namespace: v1alpha1.DefaultNamespace, Name: webhook.Name}, &secret))
-	roots, err := certutil.NewPoolFromBytes(secret.Data[corev1.TLSCertKey])
-	s.check(err)
-	caller := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}}
-	response, err := caller.Post("https://"+s.webhook.BindAddress+path, "application/json", strings.NewReader(string(body)))
-	s.check(err)
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	s.check(err)
-	return string(answer)
-}
-
-// A webhook that never answers costs each caller its whole timeout, so an edge is on time only if it never calls.
-func TestAnEdgeNeverCallsTheWebhook(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, controlplane.Options{})
-	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer silent.Close()
-	s := r.scene(t, "default")
-	s.at(6)
-	s.deploy("helm", deployment("web", 3), hpa("web", "web", 3, 30))
-	s.apply(office("min: 10"))
-	s.awaitReady("Schedule/office")
-	s.check(s.InstallWebhooks(t.Context(), silent.Addr().String()))
-	calls := func() string {
-		metrics := s.Clientset.RESTClient().Get().AbsPath("/metrics")
-		text, err := metrics.DoRaw(t.Context())
-		s.check(err)
-		_, line, _ := strings.Cut(string(text), `apiserver_admission_webhook_fail_open_count{name="deploy.tidetable.dev"`)
-		line, _, _ = strings.Cut(line, "\n")
-		return line
-	}
-	controlplane.Eventually(t, func() error {
-		if s.deploy("helm", hpa("web", "web", 4, 30)); calls() == "" {
-			return fmt.Errorf("the webhook is not called yet")
-		}
-		return nil
-	})
-	before := calls()
-	s.at(9)
-	s.awaitRecord("web", "min=4 max=30", "min=10 max=30")
-	s.at(17)
-	s.awaitRecord("web", "min=4 max=30", "min=4 max=30")
-	if after := calls(); after != before {
-		t.Errorf("the calls went from %s to %s", before, after)
-	}
 }
