@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"github.com/spf13/pflag"
 	utilnet "k8s.io/utils/net"
@@ -60,13 +61,23 @@ func Setup(mgr manager.Manager, namespace string, review Reviewer, admit Admitte
 	}
 	server := webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){
 		func(config *tls.Config) { config.GetCertificate = keeper.certificate },
-		// An idle HTTP/2 connection takes a second to close, and the Lease is given up only afterwards.
-		func(config *tls.Config) { config.NextProtos = []string{"http/1.1"} },
 	}})
 	server.Register(Path, &admission.Webhook{Handler: handler{scheme: mgr.GetScheme(), review: review}})
 	// A recovered panic would be a refusal, where a dropped connection lets the deploy go ahead.
 	server.Register(DeployPath, &admission.Webhook{Handler: admit, RecoverPanic: new(false)})
-	return errors.Join(mgr.Add(keeper), mgr.Add(server), mgr.AddReadyzCheck("webhook", keeper.ready))
+	return errors.Join(mgr.Add(keeper), mgr.Add(promptServer{server}), mgr.AddReadyzCheck("webhook", keeper.ready))
+}
+
+// promptServer stops soon after it is asked to, since the Lease is given up only afterwards. The server would wait for
+// seconds on connections that the API server opened in a burst and never used.
+type promptServer struct{ webhook.Server }
+
+func (s promptServer) Start(ctx context.Context) error {
+	const lastAnswers = 100 * time.Millisecond
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.Server.Start(ctx) }()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastAnswers, func() { stopped <- nil }) })()
+	return <-stopped
 }
 
 func splitAddress(address string) (host string, port int, err error) {

@@ -81,7 +81,7 @@ func (s *series) round(ctx context.Context) error {
 	// The guesses count a custom resource's write as twice the floor's: a Schedule, its record and its status.
 	floor, begun := median(s.floorTimes), time.Now()
 	perSchedule := 2 * floor * time.Duration(s.schedules()) / time.Duration(s.targets)
-	opens := wholeSecondAfter(begun.Add(allow(s.preparation, 2*time.Second+7*floor+2*perSchedule+floor*time.Duration(s.unrelated/s.targets)/4)))
+	opens := wholeSecondAfter(begun.Add(allow(s.preparation, 2*time.Second+12*floor+2*perSchedule+floor*time.Duration(s.unrelated/s.targets)/4)))
 	closes := wholeSecondAfter(opens.Add(allow(s.recovery, time.Second+4*floor+2*perSchedule)))
 	both := s.edges-len(s.results) > 1
 	if !both {
