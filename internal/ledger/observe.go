@@ -50,6 +50,8 @@ func (e *Entry) observe(s *Situation, now, latest time.Time) (stale *target.Obje
 
 func (e *Entry) observeObject(s *Situation, o *target.Object, r *v1alpha1.ObjectRecord, now, latest time.Time) {
 	replaced, count := r.UID != o.UID, o.Kind.Shape == plan.Count
+	// Where no owner shows a `replace`, the loss of the annotation does: /scale could not have removed it.
+	rewritten := o.Untracked && o.Annotation.Text == "" && r.AnnotationHash != ""
 	var annotated target.Originals
 	if hash := hashOf(o.Annotation.Text); believable(s, o, r) && (hash != r.AnnotationHash || replaced) {
 		annotated, r.AnnotationHash = o.Annotation.Originals, hash
@@ -68,7 +70,7 @@ func (e *Entry) observeObject(s *Situation, o *target.Object, r *v1alpha1.Object
 	}
 	for i := range r.Fields {
 		account := &r.Fields[i]
-		seen := sighting{Field: o.Fields.Get(account.Name), account: account, replaced: replaced}
+		seen := sighting{Field: o.Fields.Get(account.Name), account: account, replaced: replaced || rewritten}
 		// The annotation is written with any field but a count, and then says exactly what Tidetable wrote.
 		exact := !count && annotated != nil && !o.Annotation.Foreign
 		announced := !exact && (e.mayHaveWritten(account, seen.Value, latest) || seen.Writer == target.Nobody && e.overlap.permits(o, seen.Field, latest))
@@ -143,7 +145,7 @@ type sighting struct {
 	account *v1alpha1.FieldRecord
 	// ours is true if Tidetable wrote the value, perhaps just before a crash. Doubt says yes, which keeps the original.
 	ours bool
-	// replaced is true for an object that was recreated or restored, whose field managers may be anyone's.
+	// replaced is true for an object that was recreated, restored or rewritten whole, whose field managers may be anyone's.
 	replaced bool
 }
 

@@ -55,6 +55,8 @@ type Object struct {
 	Guard           string // why lowering its count would lose data
 	Annotation      Annotation
 	Saved           *Saved
+	// Untracked is true while it has no managedFields, so that no write leaves an owner.
+	Untracked bool
 	// Propagated is true for Karmada's copy in a member cluster, whose annotations are those of the whole.
 	Propagated bool
 	// ManagedFields are what the object's should be, or nil if they are right.
@@ -153,7 +155,7 @@ func (k *Kind) trim(raw Raw) *Object {
 	o := &Object{
 		Kind: k, Namespace: raw.GetNamespace(), Name: raw.GetName(), UID: string(raw.GetUID()),
 		ResourceVersion: raw.GetResourceVersion(), Generation: raw.GetGeneration(), Labels: raw.GetLabels(),
-		Propagated: raw.GetLabels()["karmada.io/managed"] == "true",
+		Untracked: len(raw.GetManagedFields()) == 0, Propagated: raw.GetLabels()["karmada.io/managed"] == "true",
 	}
 	if k.ClusterScoped {
 		o.Namespace = ""

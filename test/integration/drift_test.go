@@ -131,6 +131,16 @@ func TestOriginalsAndDrift(t *testing.T) {
 		s.awaitRecord("web", "replicas=3", "replicas=3")
 	})
 
+	r.run(t, "replaced while it has no managedFields", func(s scene) {
+		hold(s)
+		r.stop()
+		s.patch("Deployment/web", `{"metadata":{"managedFields":[{}]}}`)
+		s.kubectlOn(deployment("web", 4), "replace")
+		r.start(t)
+		s.awaitRecord("web", "replicas=4", "replicas=10")
+		end(s, 4)
+	})
+
 	r.run(t, "recreated with a new count", func(s scene) {
 		hold(s)
 		s.delete("Deployment/web")
