@@ -11,7 +11,7 @@ SEED ?= 1
 FUZZ_TIME ?= 15s
 # The modules under tools/ compile other projects' controllers, which takes minutes: name them here to lint them.
 LINT_MODULES ?= . hack/release
-RACE_PACKAGES ?= $(addsuffix /...,$(wildcard $(addprefix ./internal/,window calendar watch controller spanner webhook operator) ./test/integration))
+RACE_PACKAGES ?= ./internal/engine/window ./internal/engine/calendar ./internal/kube/... ./internal/operator/... ./test/integration/...
 
 GENERATED := api/v1alpha1/zz_generated.deepcopy.go config $(CHART)/generated docs/reference
 
@@ -67,7 +67,7 @@ generate: manifests tool-crd-ref-docs ## Write every generated file
 
 manifests: tool-controller-gen tool-helm ## Write the deep copies, CRDs, roles and config/install.yaml
 	bin/controller-gen object crd paths=./api/... output:crd:dir=config/crd
-	bin/controller-gen rbac:roleName=operator paths=./internal/rbac output:rbac:dir=$(CHART)/generated
+	bin/controller-gen rbac:roleName=operator paths=./internal/operator/rbac output:rbac:dir=$(CHART)/generated
 	rm -rf $(CHART)/generated/crds
 	cp -R config/crd $(CHART)/generated/crds
 	$(call render,$(CHART)) > bin/install.yaml

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/report"
+	"tidetable.dev/tidetable/internal/render"
 )
 
 const (
@@ -47,7 +47,7 @@ func (d *demand) awaitCapacity(ctx context.Context, created *v1alpha1.Override) 
 		stalled := meta.FindStatusCondition(override.Status.Conditions, v1alpha1.ConditionStalled)
 		switch {
 		case ctx.Err() != nil:
-			return fmt.Errorf("the capacity was not ready within %s (%s); --timeout allows more", report.Length(timeout), progress)
+			return fmt.Errorf("the capacity was not ready within %s (%s); --timeout allows more", render.Length(timeout), progress)
 		case apierrors.IsNotFound(err) || override.Spec.Done || override.Status.Phase == v1alpha1.OverrideFinished:
 			return fmt.Errorf("%s ended before the capacity was ready", reference(created))
 		case apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err):

@@ -14,9 +14,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/calendar"
-	"tidetable.dev/tidetable/internal/problem"
-	"tidetable.dev/tidetable/internal/validate"
+	"tidetable.dev/tidetable/internal/engine/calendar"
+	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/validate"
 )
 
 // maxCalendarFile is well past the limit of a Calendar, so that validation can say by how much.

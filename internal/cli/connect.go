@@ -9,7 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"tidetable.dev/tidetable/internal/cluster"
+	"tidetable.dev/tidetable/internal/kube"
 )
 
 var errNoCluster = errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig")
@@ -51,12 +51,12 @@ func (app *app) restConfig() (*rest.Config, error) {
 	return config, nil
 }
 
-func (app *app) connect() (*cluster.Client, error) {
+func (app *app) connect() (*kube.Client, error) {
 	config, err := app.restConfig()
 	if err != nil {
 		return nil, err
 	}
-	return cluster.New(config)
+	return kube.New(config)
 }
 
 // clusterNamespace is that of -n, or else of the kubeconfig's context.

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"tidetable.dev/tidetable/internal/report"
+	"tidetable.dev/tidetable/internal/render"
 )
 
 func newExplainCommand(app *app) *cobra.Command {
@@ -43,7 +43,7 @@ func newExplainCommand(app *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report.Explain(app.Out, found[0], instant, location)
+			return render.Explain(app.Out, found[0], instant, location)
 		},
 	}
 	in.addFileFlags(cmd)

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/report"
-	"tidetable.dev/tidetable/internal/target"
+	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/render"
 )
 
 type holdOptions struct {
@@ -88,7 +88,7 @@ func (o *holdOptions) readSettings(flags *pflag.FlagSet) error {
 		}
 		set.Limits[corev1.ResourceName(name)] = limit
 	}
-	if report.Settings(set) == "" {
+	if render.Settings(set) == "" {
 		return invalidf("say what to hold, such as --min 20 or --replicas 0")
 	}
 	return nil
@@ -125,7 +125,7 @@ func (o *holdOptions) run(ctx context.Context, arg string, command []string) err
 	if err != nil {
 		return err
 	}
-	what := name.String() + " is held at " + report.Settings(&o.spec.Set)
+	what := name.String() + " is held at " + render.Settings(&o.spec.Set)
 	if len(command) > 0 {
 		return o.holdWhile(ctx, override, what, command)
 	}

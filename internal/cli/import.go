@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"tidetable.dev/tidetable/internal/importer"
-	"tidetable.dev/tidetable/internal/manifest"
-	"tidetable.dev/tidetable/internal/preview"
-	"tidetable.dev/tidetable/internal/target"
+	"tidetable.dev/tidetable/internal/cli/importer"
+	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/target"
 )
 
 func newImportCommand(app *app) *cobra.Command {

@@ -14,11 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/cluster"
-	"tidetable.dev/tidetable/internal/importer"
-	"tidetable.dev/tidetable/internal/manifest"
-	"tidetable.dev/tidetable/internal/preview"
-	"tidetable.dev/tidetable/internal/target"
+	"tidetable.dev/tidetable/internal/cli/importer"
+	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/kube"
 )
 
 // input is the flags that say where objects come from.
@@ -66,7 +66,7 @@ func invalidIfAbsent(err error) error {
 }
 
 // connectToScope returns the cluster, and the namespace to read from it; "" is all.
-func (in *input) connectToScope() (c *cluster.Client, namespace string, err error) {
+func (in *input) connectToScope() (c *kube.Client, namespace string, err error) {
 	if c, err = in.connect(); err != nil {
 		return nil, "", fmt.Errorf("%w, or read manifests with -f", err)
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"tidetable.dev/tidetable/internal/preview"
-	"tidetable.dev/tidetable/internal/window"
+	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/window"
 )
 
 // zoneFlag is the zone in which local times are read and shown.

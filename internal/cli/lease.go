@@ -16,8 +16,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/plan"
-	"tidetable.dev/tidetable/internal/report"
+	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/render"
 )
 
 const (
@@ -44,7 +44,7 @@ func (o *holdOptions) holdWhile(ctx context.Context, override *v1alpha1.Override
 		limit = life.Until.Sub(started)
 	}
 	// The first lease is a length, and the later ones count from the creation, so this machine's clock may be wrong.
-	override.Spec.Until, override.Spec.For = nil, report.Length(min(o.lease, limit).Truncate(time.Second)+time.Second)
+	override.Spec.Until, override.Spec.For = nil, render.Length(min(o.lease, limit).Truncate(time.Second)+time.Second)
 
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}, signal.Ignored)...)
@@ -109,7 +109,7 @@ func (o *holdOptions) release(ctx context.Context, override *v1alpha1.Override) 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
 	if err := o.end(ctx, override.DeepCopy()); err != nil {
-		o.say("warning: %s could not be released, and lapses within %s: %v", reference(override), report.Length(o.lease), err)
+		o.say("warning: %s could not be released, and lapses within %s: %v", reference(override), render.Length(o.lease), err)
 		return
 	}
 	o.say("released %s", reference(override))

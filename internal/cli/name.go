@@ -14,10 +14,10 @@ import (
 	"k8s.io/client-go/restmapper"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/preview"
-	"tidetable.dev/tidetable/internal/problem"
-	"tidetable.dev/tidetable/internal/report"
-	"tidetable.dev/tidetable/internal/target"
+	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/render"
 )
 
 // objectName is a KIND/NAME argument.
@@ -35,7 +35,7 @@ func parseName(arg string) (objectName, error) {
 	}
 	n := objectName{kind: strings.ToLower(kind), name: name}
 	for _, known := range target.Kinds {
-		if report.ShortNames[n.kind] == known || n.spells(known.GroupKind()) {
+		if render.ShortNames[n.kind] == known || n.spells(known.GroupKind()) {
 			n.gvk = known.GroupVersionKind
 		}
 	}

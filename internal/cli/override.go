@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/target"
-	"tidetable.dev/tidetable/internal/validate"
+	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/validate"
 )
 
 // madeByLabel says which command made an Override, so that release ends only what hold left behind.

@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"tidetable.dev/tidetable/internal/preview"
-	"tidetable.dev/tidetable/internal/report"
+	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/render"
 )
 
 const (
@@ -28,16 +28,16 @@ const (
 // format is a value of -o, and the number of window edges that it can show in reasonable time and space.
 type format struct {
 	name    string
-	write   func(report.Plan, io.Writer) error
+	write   func(render.Plan, io.Writer) error
 	maxWork int64
 }
 
 var formats = []format{
-	{"table", report.Plan.Table, 100_000_000},
-	{"wide", report.Plan.Wide, 100_000_000},
-	{"json", report.Plan.JSON, 100_000_000},
-	{"html", report.Plan.HTML, 10_000_000},
-	{"ics", report.Plan.ICS, 10_000_000},
+	{"table", render.Plan.Table, 100_000_000},
+	{"wide", render.Plan.Wide, 100_000_000},
+	{"json", render.Plan.JSON, 100_000_000},
+	{"html", render.Plan.HTML, 10_000_000},
+	{"ics", render.Plan.ICS, 10_000_000},
 }
 
 type planOptions struct {
@@ -91,7 +91,7 @@ func (o *planOptions) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	shown := report.Plan{Now: o.now(), Width: terminalWidth(o.Out)}
+	shown := render.Plan{Now: o.now(), Width: terminalWidth(o.Out)}
 	if shown.Targets, err = o.choose(p, names); err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (o *planOptions) run(ctx context.Context, args []string) error {
 	o.sayWhatIsAbsent(shown.Targets)
 	out := bufio.NewWriterSize(o.Out, 64<<10)
 	err = formats[i].write(shown, out)
-	if errors.Is(err, report.ErrTooManyEvents) {
+	if errors.Is(err, render.ErrTooManyEvents) {
 		return invalidf("--until: %w, too many for a calendar; name some of the targets, or write an earlier time", err)
 	}
 	return cmp.Or(err, out.Flush())
@@ -125,7 +125,7 @@ func (o *planOptions) choose(p *preview.Preview, names []objectName) ([]*preview
 	return slices.DeleteFunc(slices.Clone(p.Targets), func(t *preview.Target) bool { return !slices.Contains(chosen, t) }), nil
 }
 
-func (o *planOptions) setRange(p *report.Plan) (err error) {
+func (o *planOptions) setRange(p *render.Plan) (err error) {
 	if p.Zone, err = o.zone.of(p.Targets); err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (o *planOptions) setRange(p *report.Plan) (err error) {
 	return nil
 }
 
-func checkWork(p report.Plan, f format) error {
+func checkWork(p render.Plan, f format) error {
 	var total int64
 	for _, t := range p.Targets {
 		work := t.Work(p.From, p.Until)
@@ -156,13 +156,13 @@ func checkWork(p report.Plan, f format) error {
 	}
 	if total > f.maxWork {
 		return invalidf("--until: %s change too often for -o %s over so long a time; name some of them, or shorten it, for example to %s",
-			report.Count(len(p.Targets), "target"), f.name, fraction(p, f.maxWork, total))
+			render.Count(len(p.Targets), "target"), f.name, fraction(p, f.maxWork, total))
 	}
 	return nil
 }
 
 // fraction is a length of plan that stays well within a limit.
-func fraction(p report.Plan, limit, work int64) string {
+func fraction(p render.Plan, limit, work int64) string {
 	hours := max(1, int64(p.Until.Sub(p.From).Hours())*limit/work/2)
 	if hours < 24 {
 		return strconv.FormatInt(hours, 10) + "h"

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/report"
+	"tidetable.dev/tidetable/internal/render"
 )
 
 type releaseOptions struct {
@@ -59,10 +59,10 @@ func (o *releaseOptions) run(ctx context.Context, arg string) error {
 			fmt.Fprintln(o.Out, reference(&override))
 		case override.Labels[madeByLabel] == madeByCommand:
 			left++
-			o.say("%s (%s) is left: it ends with its command", reference(&override), report.Settings(&override.Spec.Set))
+			o.say("%s (%s) is left: it ends with its command", reference(&override), render.Settings(&override.Spec.Set))
 		default:
 			left++
-			o.say("%s (%s) is left: hold did not make it", reference(&override), report.Settings(&override.Spec.Set))
+			o.say("%s (%s) is left: hold did not make it", reference(&override), render.Settings(&override.Spec.Set))
 		}
 	}
 	switch {
@@ -71,9 +71,9 @@ func (o *releaseOptions) run(ctx context.Context, arg string) error {
 	case ended == 0:
 		o.say("%s has nothing to release.", name)
 	case o.dryRun != "":
-		o.say("%s would end (dry run).", report.Count(ended, "Override"))
+		o.say("%s would end (dry run).", render.Count(ended, "Override"))
 	default:
-		o.say("%s ended.", report.Count(ended, "Override"))
+		o.say("%s ended.", render.Count(ended, "Override"))
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/restore"
+	"tidetable.dev/tidetable/internal/cli/restore"
 )
 
 const (

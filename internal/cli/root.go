@@ -12,7 +12,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/utils/clock"
 
-	"tidetable.dev/tidetable/internal/manifest"
+	"tidetable.dev/tidetable/internal/cli/manifest"
 )
 
 // app is what every command shares.

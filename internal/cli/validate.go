@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"tidetable.dev/tidetable/internal/report"
+	"tidetable.dev/tidetable/internal/render"
 )
 
 func newValidateCommand(app *app) *cobra.Command {
@@ -28,7 +28,7 @@ Where the targets' manifests are among the files, the rules are checked against 
 				}
 			}
 			err = printFindings(app.ErrOut, p.Findings)
-			app.say("%s checked: %s", report.Count(p.Checked, "object"), tally(len(p.Findings)-warnings, warnings))
+			app.say("%s checked: %s", render.Count(p.Checked, "object"), tally(len(p.Findings)-warnings, warnings))
 			return err
 		},
 	}
@@ -42,9 +42,9 @@ func tally(refusals, warnings int) string {
 	case refusals+warnings == 0:
 		return "no problems"
 	case refusals == 0:
-		return report.Count(warnings, "warning")
+		return render.Count(warnings, "warning")
 	case warnings == 0:
-		return report.Count(refusals, "error")
+		return render.Count(refusals, "error")
 	}
-	return report.Count(refusals, "error") + ", " + report.Count(warnings, "warning")
+	return render.Count(refusals, "error") + ", " + render.Count(warnings, "warning")
 }

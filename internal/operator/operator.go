@@ -17,12 +17,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"tidetable.dev/tidetable/internal/cluster"
-	"tidetable.dev/tidetable/internal/controller"
-	"tidetable.dev/tidetable/internal/problem"
-	"tidetable.dev/tidetable/internal/spanner"
-	"tidetable.dev/tidetable/internal/validate"
-	"tidetable.dev/tidetable/internal/webhook"
+	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/validate"
+	"tidetable.dev/tidetable/internal/kube"
+	"tidetable.dev/tidetable/internal/operator/controller"
+	"tidetable.dev/tidetable/internal/operator/spanner"
+	"tidetable.dev/tidetable/internal/operator/webhook"
 )
 
 // LeaseName is the Lease, in the operator's namespace, that the leader holds.
@@ -68,7 +68,7 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 	}
 	config = rest.CopyConfig(config)
 	config.QPS, config.Timeout = -1, 0 // every queue bounds its own concurrency and requests, and a timeout would end watches
-	client, err := cluster.New(config)
+	client, err := kube.New(config)
 	if err != nil {
 		return err
 	}

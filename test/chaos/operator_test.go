@@ -23,7 +23,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	tidetable "tidetable.dev/tidetable/internal/operator"
-	"tidetable.dev/tidetable/internal/webhook"
+	"tidetable.dev/tidetable/internal/operator/webhook"
 	"tidetable.dev/tidetable/test/controlplane"
 )
 

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/spanner"
+	"tidetable.dev/tidetable/internal/operator/spanner"
 	"tidetable.dev/tidetable/test/controlplane"
 )
 

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/webhook"
+	"tidetable.dev/tidetable/internal/operator/webhook"
 	"tidetable.dev/tidetable/test/controlplane"
 )
 

@@ -1,0 +1,91 @@
+package importer
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/robfig/cron/v3"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/cli/manifest"
+)
+
+// firing is a rule of a tool that writes once each time that a cron fires, as Karmada and CronHPA do.
+type firing struct {
+	origin  place
+	name    string
+	when    v1alpha1.Window // with `at`
+	parsed  *cron.SpecSchedule
+	set     v1alpha1.Settings
+	suspend bool
+}
+
+// byTarget groups objects by their scaleTargetRef, since a firing of one ends those of the others.
+func (in *input) byTarget(docs []*manifest.Document) [][]*manifest.Document {
+	refs := make([]struct {
+		Spec struct {
+			ScaleTargetRef targetRef `json:"scaleTargetRef"`
+		} `json:"spec"`
+	}, len(docs))
+	manifest.Parallel(len(docs), func(i int) { docs[i].Decode(&refs[i]) })
+	targets := make(map[*manifest.Document]key, len(docs))
+	for i, doc := range docs {
+		targets[doc] = in.key(refs[i].Spec.ScaleTargetRef.Kind, doc.Namespace, refs[i].Spec.ScaleTargetRef.Name)
+	}
+	return groupBy(docs, func(doc *manifest.Document) key { return targets[doc] })
+}
+
+// scheduleFirings adds a Schedule in which the latest firing holds. Like the old tools, it leaves others' changes alone.
+func (c *change) scheduleFirings(d draft, firings []firing) {
+	if c.refused() {
+		return
+	}
+	d.OnDrift = v1alpha1.DriftKeep
+	if len(firings) > maxRules {
+		c.refuse(specOf(d.sources[0]), "%d rules for one target are more than the limit of %d; join some by listing their times in one cron", len(firings), maxRules)
+		return
+	}
+	tied := c.warnOfTies(firings)
+	if tied || !c.asOneWindow(&d, firings) {
+		for _, f := range firings {
+			d.rule(f.origin, v1alpha1.Rule{Name: f.name, When: &f.when, Set: f.set, Suspend: f.suspend})
+		}
+	}
+	c.schedule(&d)
+}
+
+func (c *change) warnOfTies(firings []firing) (tied bool) {
+	for i := range firings {
+		for j := range i {
+			a, b := &firings[j], &firings[i]
+			if !a.suspend && !b.suspend && slices.Equal(a.when.Dates, b.when.Dates) && !reflect.DeepEqual(a.set, b.set) && coincide(a, b) {
+				c.warn(b.origin, "fires in the same minute as %q, so the last to write won; now the larger value does", a.name)
+				tied = true
+				break
+			}
+		}
+	}
+	return tied
+}
+
+// asOneWindow writes a plain pair of firings as a default and one `during`, if that says the same.
+func (c *change) asOneWindow(d *draft, firings []firing) bool {
+	special := func(f firing) bool { return f.suspend || len(f.when.Except)+len(f.when.Dates) > 0 }
+	if len(firings) != 2 || slices.ContainsFunc(firings, special) || firings[0].when.TimeZone != firings[1].when.TimeZone {
+		return false
+	}
+	size := func(f firing) int32 { return *cmp.Or(f.set.Replicas, f.set.Min, f.set.Max) }
+	inside, usual := firings[0], firings[1]
+	// A low default with only a max could push the min down, where it would stay during the window.
+	if onlyMax := usual.set.Max != nil && usual.set.Min == nil; size(inside) < size(usual) != onlyMax {
+		inside, usual = usual, inside
+	}
+	span := c.simplify(v1alpha1.Span{Start: inside.when.At, End: usual.when.At, TimeZone: inside.when.TimeZone})
+	if span.During == "" {
+		return false
+	}
+	d.Default = &usual.set
+	d.rule(inside.origin, v1alpha1.Rule{Name: inside.name, When: when(span), Set: inside.set})
+	return true
+}

@@ -1,0 +1,208 @@
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/cli/manifest"
+)
+
+const (
+	kedaPrefix     = "autoscaling.keda.sh/"
+	kedaDefaultMax = 100
+)
+
+type scaledObjectSpec struct {
+	ScaleTargetRef struct {
+		targetRef              `json:",inline"`
+		EnvSourceContainerName string `json:"envSourceContainerName"` // means nothing to a cron trigger
+	} `json:"scaleTargetRef"`
+	IdleReplicaCount      *int32                     `json:"idleReplicaCount"`
+	MinReplicaCount       int32                      `json:"minReplicaCount"`
+	MaxReplicaCount       *int32                     `json:"maxReplicaCount"`
+	PollingInterval       *int32                     `json:"pollingInterval"`
+	CooldownPeriod        *int32                     `json:"cooldownPeriod"`
+	InitialCooldownPeriod *int32                     `json:"initialCooldownPeriod"`
+	Advanced              map[string]json.RawMessage `json:"advanced"`
+	Fallback              json.RawMessage            `json:"fallback"`
+	Triggers              []kedaTrigger              `json:"triggers"`
+}
+
+type kedaTrigger struct {
+	Type              string                     `json:"type"`
+	Name              string                     `json:"name"`
+	Metadata          map[string]json.RawMessage `json:"metadata"`
+	MetricType        string                     `json:"metricType"`
+	UseCachedMetrics  bool                       `json:"useCachedMetrics"`
+	AuthenticationRef json.RawMessage            `json:"authenticationRef"`
+}
+
+func (t kedaTrigger) isCron() bool { return t.Type == "cron" }
+
+// value returns a metadata entry, also a number that was written without its quotes.
+func (t kedaTrigger) value(name string) string {
+	var text string
+	if json.Unmarshal(t.Metadata[name], &text) != nil {
+		text = string(t.Metadata[name])
+	}
+	return strings.TrimSpace(text)
+}
+
+// onlyCron reports whether the ScaledObject has no job left once its cron triggers are imported.
+func (s *scaledObjectSpec) onlyCron() bool {
+	return len(s.Triggers) > 0 && s.Advanced["scalingModifiers"] == nil &&
+		!slices.ContainsFunc(s.Triggers, func(t kedaTrigger) bool { return !t.isCron() })
+}
+
+// base is the count while no trigger is active.
+func (s *scaledObjectSpec) base() int32 { return *cmp.Or(s.IdleReplicaCount, &s.MinReplicaCount) }
+
+func fromKEDA(in *input) []*change {
+	return convertEach(in, in.pending(scaledKinds[kindScaledObject], `"cron"`), (*change).keda)
+}
+
+func (c *change) keda(doc *manifest.Document) {
+	object, ok := decode[scaledObjectSpec](c, doc)
+	spec := &object.Spec
+	if !slices.ContainsFunc(spec.Triggers, kedaTrigger.isCron) {
+		c.findings = nil
+		return
+	}
+	if !ok {
+		return
+	}
+	if spec.Advanced["scalingModifiers"] != nil {
+		c.warn(specOf(doc).child("advanced", "scalingModifiers"), "the ScaledObject is not imported: its formula decides what a cron trigger means; "+
+			"take the trigger out of the formula, and write a Schedule for it")
+		return
+	}
+
+	workload := spec.ScaleTargetRef.target()
+	d := newDraft(doc, workload)
+	for i, trigger := range spec.Triggers {
+		if trigger.isCron() {
+			c.cronTrigger(d, specOf(doc).child("triggers").index(i), trigger, spec)
+		}
+	}
+	if spec.onlyCron() {
+		d.Default = &v1alpha1.Settings{Replicas: new(spec.base())}
+		c.dropScaledObject(d, object)
+	} else {
+		d.Target, d.subject = v1alpha1.Target{Kind: kindScaledObject, Name: doc.Name}, &workload
+		c.keepScaledObject(d, spec)
+	}
+	c.schedule(d)
+}
+
+func (c *change) cronTrigger(d *draft, at place, trigger kedaTrigger, spec *scaledObjectSpec) {
+	if trigger.MetricType != "" && trigger.MetricType != "AverageValue" {
+		c.warn(at.child("metricType"), "not imported: desiredReplicas is read as a count of replicas")
+	}
+	at = at.child("metadata")
+	keys := []string{"timezone", "start", "end", "desiredReplicas"}
+	for _, name := range slices.Sorted(maps.Keys(trigger.Metadata)) {
+		if !slices.Contains(keys, name) {
+			c.warn(at.child(name), "not imported: a cron trigger has only %s", strings.Join(keys, ", "))
+		}
+	}
+	if i := slices.IndexFunc(keys, func(name string) bool { return trigger.value(name) == "" }); i >= 0 {
+		c.refuse(at.child(keys[i]), `is missing; a cron trigger is written {timezone: UTC, start: "0 8 * * *", end: "0 18 * * *", desiredReplicas: "3"}`)
+		return
+	}
+	desired, err := strconv.ParseInt(trigger.value("desiredReplicas"), 10, 32)
+	if err != nil || desired < 1 {
+		c.refuse(at.child("desiredReplicas"), `KEDA refuses %q; write a count from "1" up, and minReplicaCount: 0 for the time outside`, trigger.value("desiredReplicas"))
+		return
+	}
+	count := min(max(int32(desired), spec.MinReplicaCount), *cmp.Or(spec.MaxReplicaCount, new(int32(kedaDefaultMax))))
+	if count != int32(desired) {
+		c.warn(at.child("desiredReplicas"), "%d lies outside minReplicaCount and maxReplicaCount, so KEDA gave %d; so does the Schedule", desired, count)
+	}
+
+	span := v1alpha1.Span{Start: trigger.value("start"), End: trigger.value("end"), TimeZone: c.zone(at.child("timezone"), trigger.value("timezone"))}
+	for _, name := range []string{"start", "end"} {
+		if _, err := parseAsPeers(trigger.value(name)); err != nil || strings.HasPrefix(trigger.value(name), "@") {
+			c.warn(at.child(name), "KEDA cannot read %q, so the trigger never worked; from now on it does", trigger.value(name))
+		}
+	}
+	if !c.takeTurns(span.Start, span.End) {
+		c.warn(at.child("end"), "start and end do not alternate, so KEDA, which looks at the next of each, was active at other times than written; "+
+			"the Schedule runs from each start to the next end")
+	}
+	set := v1alpha1.Settings{Min: &count}
+	if spec.onlyCron() {
+		set = v1alpha1.Settings{Replicas: &count}
+	}
+	d.rule(at, v1alpha1.Rule{Name: cmp.Or(trigger.Name, "cron"), When: when(c.simplify(span)), Set: set})
+}
+
+// dropScaledObject accounts for each field that goes away with the ScaledObject.
+func (c *change) dropScaledObject(d *draft, object *foreign[scaledObjectSpec]) {
+	doc, spec := d.sources[0], &object.Spec
+	at := specOf(doc)
+	if spec.PollingInterval != nil {
+		c.warn(at.child("pollingInterval"), "not imported: a window starts on time, without polling")
+	}
+	if spec.CooldownPeriod != nil && *spec.CooldownPeriod > 0 {
+		c.warn(at.child("cooldownPeriod"), "not imported: a window ends on time; to keep its capacity longer, add linger: %ds", *spec.CooldownPeriod)
+	}
+	if spec.InitialCooldownPeriod != nil && *spec.InitialCooldownPeriod > 0 {
+		c.warn(at.child("initialCooldownPeriod"), "not imported: a Schedule holds from its creation")
+	}
+	if spec.Fallback != nil {
+		c.warn(at.child("fallback"), "not imported: a Schedule has no metric that could fail")
+	}
+	for _, name := range slices.Sorted(maps.Keys(spec.Advanced)) {
+		if name == "restoreToOriginalReplicaCount" {
+			c.warn(at.child("advanced", name), "not imported: deleting a Schedule always gives back the count that Tidetable first saw")
+		} else {
+			c.warn(at.child("advanced", name), "not imported: there is no HPA any more; for a gradual change, use lead or linger with ramp: true")
+		}
+	}
+
+	annotations := object.Metadata.Annotations
+	_, asleep := annotations[downscalerPrefix+keyOriginal] // then the pause is a downscaler's
+	for _, name := range slices.Sorted(maps.Keys(annotations)) {
+		at := place{doc, annotationsPath.Key(name)}
+		switch setting, ok := strings.CutPrefix(name, kedaPrefix); {
+		case !ok || setting == "paused-replicas" && asleep || strings.EqualFold(annotations[name], "false"):
+		case setting == "paused" || setting == "paused-replicas":
+			d.Suspend = true
+			c.warn(at, "the ScaledObject is paused, so its Schedule has suspend: true and the count stays as it is")
+		default:
+			c.warn(at, "not imported: a Schedule has nothing like it; `tidetable hold` keeps a count for a while")
+		}
+	}
+	c.remove(doc, removeOld)
+}
+
+// keepScaledObject takes the cron triggers out, with whatever KEDA would refuse or defeat without them.
+func (c *change) keepScaledObject(d *draft, spec *scaledObjectSpec) {
+	at := specOf(d.sources[0])
+	// CPU and memory cannot wake a workload, so outside its cron triggers it stood at its base.
+	onlyResources := !slices.ContainsFunc(spec.Triggers, func(t kedaTrigger) bool { return !t.isCron() && t.Type != "cpu" && t.Type != "memory" })
+	c.edit(at.doc, func(edited map[string]any) {
+		triggers, _ := edited["triggers"].([]any)
+		edited["triggers"] = slices.DeleteFunc(triggers, func(trigger any) bool { return textAt(trigger, "type") == "cron" })
+		delete(edited, "idleReplicaCount")
+		switch {
+		case onlyResources && spec.base() == 0:
+			edited["minReplicaCount"] = max(spec.MinReplicaCount, 1)
+			d.Default = &v1alpha1.Settings{Replicas: new(int32(0))}
+			c.warn(at.child("minReplicaCount"), "KEDA cannot scale to zero on cpu or memory alone, so the ScaledObject gets minReplicaCount: %d "+
+				"and no idleReplicaCount, and the Schedule's default puts the workload to sleep", edited["minReplicaCount"])
+		case spec.IdleReplicaCount != nil:
+			c.warn(at.child("idleReplicaCount"), "removed, since KEDA would keep an idle workload below the Schedule's floor; "+
+				"it now idles at minReplicaCount, which you may lower to %d", *spec.IdleReplicaCount)
+		}
+		if onlyResources && spec.Fallback != nil {
+			delete(edited, "fallback")
+			c.warn(at.child("fallback"), "removed, since KEDA refuses it with only cpu and memory triggers")
+		}
+	})
+}

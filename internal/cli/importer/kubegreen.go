@@ -1,0 +1,201 @@
+package importer
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/cli/manifest"
+)
+
+var sleepInfoKind = schema.GroupVersionKind{Group: "kube-green.com", Version: "v1alpha1", Kind: "SleepInfo"}
+
+type sleepInfoSpec struct {
+	Weekdays            string            `json:"weekdays"`
+	SleepAt             string            `json:"sleepAt"`
+	WakeUpAt            string            `json:"wakeUpAt"`
+	TimeZone            string            `json:"timeZone"`
+	SuspendDeployments  *bool             `json:"suspendDeployments"`
+	SuspendStatefulSets *bool             `json:"suspendStatefulSets"`
+	SuspendCronJobs     bool              `json:"suspendCronJobs"`
+	IncludeRef          []sleepFilter     `json:"includeRef"`
+	ExcludeRef          []sleepFilter     `json:"excludeRef"`
+	Patches             []json.RawMessage `json:"patches"`
+}
+
+type sleepFilter struct {
+	targetRef   `json:",inline"`
+	MatchLabels map[string]string `json:"matchLabels"`
+}
+
+func (s *sleepInfoSpec) kinds() []string {
+	var kinds []string
+	if s.SuspendDeployments == nil || *s.SuspendDeployments {
+		kinds = append(kinds, kindDeployment)
+	}
+	if s.SuspendStatefulSets == nil || *s.SuspendStatefulSets {
+		kinds = append(kinds, kindStatefulSet)
+	}
+	if s.SuspendCronJobs {
+		kinds = append(kinds, kindCronJob)
+	}
+	return kinds
+}
+
+func fromKubeGreen(in *input) []*change {
+	docs := in.pending(sleepInfoKind, "")
+	inNamespace := map[string]int{}
+	for _, doc := range docs {
+		inNamespace[in.keyOf(doc).namespace]++
+	}
+	return convertEach(in, docs, func(c *change, doc *manifest.Document) { c.kubeGreen(doc, inNamespace[in.keyOf(doc).namespace] == 1) })
+}
+
+func (c *change) kubeGreen(doc *manifest.Document, alone bool) {
+	object, ok := decode[sleepInfoSpec](c, doc)
+	if !ok {
+		return
+	}
+	spec, at := &object.Spec, specOf(doc)
+	for i := range spec.Patches {
+		c.warn(at.child("patches").index(i), "not imported: Tidetable runs no custom patches; give the kind a Schedule of its own if it can be scaled")
+	}
+	if spec.WakeUpAt == "" {
+		c.warn(at.child("wakeUpAt"), "the SleepInfo is not imported: it never wakes, so as a Schedule it would sleep for good; add wakeUpAt, "+
+			"or write a Schedule with default: {replicas: 0} and use `tidetable wake`")
+		return
+	}
+	if len(spec.kinds()) == 0 {
+		c.warn(at, "the SleepInfo is not imported: it suspends no Deployments, StatefulSets or CronJobs")
+		return
+	}
+	night := c.simplify(v1alpha1.Span{
+		Start:    c.sleepCron(at, "sleepAt", spec.SleepAt, spec.Weekdays),
+		End:      c.sleepCron(at, "wakeUpAt", spec.WakeUpAt, spec.Weekdays),
+		TimeZone: c.zone(at.child("timeZone"), cmp.Or(spec.TimeZone, utc)),
+	})
+	for _, d := range c.sleepDrafts(doc, spec, night, alone) {
+		c.schedule(d)
+	}
+	if object.status("operation") == "SLEEP" {
+		c.warn(at, "its workloads are asleep now, and their counts are in a Secret that Tidetable cannot read; switch once they are awake")
+	}
+	c.step(prepare, "Go on only while kube-green's workloads are awake: Tidetable cannot read the counts in its Secret, and deleting a SleepInfo discards them.")
+	c.remove(doc, stopOld)
+}
+
+func (c *change) sleepCron(spec place, name, clock, weekdays string) string {
+	hour, minute, ok := strings.Cut(strings.TrimSpace(clock), ":")
+	if !ok || strings.Contains(minute, ":") {
+		c.refuse(spec.child(name), `%q is not a time; write it as in "20:00"`, clock)
+	}
+	if weekdays == "" {
+		c.refuse(spec.child("weekdays"), `is missing; write "1-5" for Monday to Friday, or "*" for every day`)
+	}
+	return minute + " " + hour + " * * " + weekdays
+}
+
+// sleepDrafts returns a Schedule for each workload that is included or excluded by name, and one for the rest.
+func (c *change) sleepDrafts(doc *manifest.Document, spec *sleepInfoSpec, night v1alpha1.Span, alone bool) []*draft {
+	at, kinds := specOf(doc), spec.kinds()
+	named := func(f sleepFilter) *draft {
+		d := newDraft(doc, v1alpha1.Target{Kind: f.Kind, Name: f.Name})
+		d.name += "-" + f.Name
+		return d
+	}
+	sleep := func(d *draft, kinds ...string) {
+		var set v1alpha1.Settings
+		for _, kind := range kinds {
+			if kind == kindCronJob {
+				set.SuspendJobs = new(true)
+			} else {
+				set.Replicas = new(int32(0))
+			}
+		}
+		d.OnDrift = v1alpha1.DriftKeep // kube-green lets a workload be woken by hand
+		d.rule(at, v1alpha1.Rule{Name: "sleep", When: when(night), Set: set})
+	}
+	byName := func(at place, f sleepFilter) bool {
+		if f.Name != "" && !slices.Contains(kinds, f.Kind) {
+			c.warn(at, "not imported: it has no effect, since kind %q is not among those that the SleepInfo suspends", f.Kind)
+		}
+		return f.Name != "" && slices.Contains(kinds, f.Kind)
+	}
+	selector := c.sleepSelector(at, spec)
+	var drafts []*draft
+	rest := slices.Clone(kinds) // those that no name narrows
+	for i, f := range spec.IncludeRef {
+		at := at.child("includeRef").index(i)
+		if !byName(at, f) {
+			continue
+		}
+		if !slices.Contains(rest, f.Kind) {
+			c.warn(at, "kube-green wants a %s to match every name in includeRef, so none slept; from now on each does", f.Kind)
+		}
+		if len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
+			c.warn(at, "kube-green also checked the labels in includeRef and excludeRef; the Schedule goes by the name alone")
+		}
+		rest = slices.DeleteFunc(rest, func(kind string) bool { return kind == f.Kind })
+		if !slices.ContainsFunc(spec.ExcludeRef, func(e sleepFilter) bool { return e.Kind == f.Kind && e.Name == f.Name }) {
+			drafts = append(drafts, named(f))
+			sleep(drafts[len(drafts)-1], f.Kind)
+		}
+	}
+	if len(rest) == 0 {
+		return drafts
+	}
+	if len(rest) < len(kinds) {
+		c.warn(at.child("includeRef"), "a name narrows only its own kind, so kube-green also put every %s to sleep; so does the import", strings.Join(rest, " and "))
+	}
+
+	all := newDraft(doc, v1alpha1.Target{Kinds: rest, Selector: selector})
+	sleep(all, rest...)
+	for i, f := range spec.ExcludeRef {
+		if at := at.child("excludeRef").index(i); byName(at, f) && slices.Contains(rest, f.Kind) {
+			drafts = append(drafts, named(f))
+			drafts[len(drafts)-1].exempt(at)
+			all.yield()
+			if !alone {
+				c.warn(at, "%s also stays awake under any other SleepInfo here that excludes by name; check it with `tidetable plan`", f.Name)
+			}
+		}
+	}
+	return append(drafts, all) // last, so that nothing sleeps before its exemption is applied
+}
+
+// sleepSelector wants every included label, and none of the excluded.
+func (c *change) sleepSelector(at place, spec *sleepInfoSpec) *metav1.LabelSelector {
+	selector := &metav1.LabelSelector{MatchLabels: map[string]string{}}
+	for i, f := range spec.IncludeRef {
+		for _, label := range slices.Sorted(maps.Keys(f.MatchLabels)) {
+			if other, ok := selector.MatchLabels[label]; ok && other != f.MatchLabels[label] {
+				c.refuse(at.child("includeRef").index(i), "kube-green wants every entry to match, and %s cannot be both %q and %q; write a SleepInfo for each",
+					label, other, f.MatchLabels[label])
+			}
+			selector.MatchLabels[label] = f.MatchLabels[label]
+		}
+	}
+	excluded := map[string][]string{}
+	for i, f := range spec.ExcludeRef {
+		if len(f.MatchLabels) > 1 {
+			c.warn(at.child("excludeRef").index(i), "kube-green excludes a workload that has any one of these labels, not only all; so does the import")
+		}
+		for label, value := range f.MatchLabels {
+			excluded[label] = append(excluded[label], value)
+		}
+	}
+	for _, label := range slices.Sorted(maps.Keys(excluded)) {
+		selector.MatchExpressions = append(selector.MatchExpressions,
+			metav1.LabelSelectorRequirement{Key: label, Operator: metav1.LabelSelectorOpNotIn, Values: excluded[label]})
+	}
+	if _, err := metav1.LabelSelectorAsSelector(selector); err != nil {
+		c.refuse(at, "matchLabels: %v", err)
+	}
+	return selector
+}

@@ -1,0 +1,145 @@
+// Package manifest reads Kubernetes manifests as kubectl would, and remembers where each came from.
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	strictjson "sigs.k8s.io/json"
+
+	"tidetable.dev/tidetable/internal/engine/problem"
+)
+
+// Document is one object. It is immutable, and safe for concurrent use.
+type Document struct {
+	File      string
+	Line      int // 0 for an object that was not read from a file
+	GVK       schema.GroupVersionKind
+	Namespace string // as written, so maybe ""
+	Name      string
+	JSON      []byte
+
+	written   location // where it stands in its file
+	rewritten bool     // JSON is no longer what stands there
+}
+
+// header is what says which object a document is.
+type header struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"metadata"`
+	Spec  present           `json:"spec"`
+	Items []json.RawMessage `json:"items"`
+}
+
+// present notes that a key exists, without the cost of keeping its value.
+type present bool
+
+func (p *present) UnmarshalJSON([]byte) error {
+	*p = true
+	return nil
+}
+
+// readHeader skips values of the wrong type: whoever decodes the document reports them.
+func readHeader(data []byte) header {
+	var h header
+	_ = strictjson.UnmarshalCaseSensitivePreserveInts(data, &h)
+	return h
+}
+
+func (h header) document(file string, data []byte) *Document {
+	return &Document{
+		File:      file,
+		GVK:       schema.FromAPIVersionAndKind(h.APIVersion, h.Kind),
+		Namespace: h.Metadata.Namespace,
+		Name:      h.Metadata.Name,
+		JSON:      data,
+	}
+}
+
+// FromJSON wraps an object that was read from a cluster.
+func FromJSON(file string, data []byte) (*Document, error) {
+	h := readHeader(data)
+	if h.APIVersion == "" || h.Kind == "" {
+		return nil, errors.New(file + ": not a JSON object with apiVersion and kind")
+	}
+	return h.document(file, data), nil
+}
+
+// Derive returns the object in data as one that was made from d, so that its problems point to d's file and line.
+func (d *Document) Derive(data []byte) *Document {
+	derived := readHeader(data).document(d.File, data)
+	derived.Line, derived.rewritten = d.Line, true
+	if derived.GVK == d.GVK && derived.Name == d.Name {
+		derived.written = d.written
+	}
+	return derived
+}
+
+// String returns "Kind/name".
+func (d *Document) String() string {
+	if d.Name == "" {
+		return d.GVK.Kind
+	}
+	return d.GVK.Kind + "/" + d.Name
+}
+
+// Findings places problems in d.
+func (d *Document) Findings(problems problem.List) []Finding {
+	var findings []Finding
+	for _, p := range problems {
+		findings = append(findings, Finding{Document: d, Problem: p})
+	}
+	return findings
+}
+
+// Finding is a problem in a document. For text that is no object, the Document has only File and Line.
+type Finding struct {
+	Document *Document
+	problem.Problem
+}
+
+// String returns one line, "file:line: Kind/name: field: message", with "warning: " before a warning's Kind.
+func (f Finding) String() string {
+	var parts []string
+	if line := f.Document.LineOf(f.Field); line > 0 {
+		parts = append(parts, fmt.Sprintf("%s:%d", f.Document.File, line))
+	} else if f.Document.File != "" {
+		parts = append(parts, f.Document.File)
+	}
+	if f.Warning {
+		parts = append(parts, "warning")
+	}
+	if object := f.Document.String(); object != "" {
+		parts = append(parts, object)
+	}
+	return Printable(strings.Join(append(parts, f.Problem.String()), ": "))
+}
+
+// Printable escapes control characters, so that text from a manifest cannot start a line or steer a terminal.
+func Printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Texts returns each finding's String. For many it is quicker, since their lines are looked up in parallel.
+func Texts(findings []Finding) []string {
+	texts := make([]string, len(findings))
+	Parallel(len(findings), func(i int) { texts[i] = findings[i].String() })
+	return texts
+}

@@ -1,0 +1,148 @@
+package manifest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tidetable.dev/tidetable/internal/engine/problem"
+)
+
+const (
+	// MaxFileSize is the most that is read from one file, or from standard input.
+	MaxFileSize = 128 << 20
+	// Stdin is the File of documents that came from standard input.
+	Stdin = "<stdin>"
+)
+
+var extensions = []string{".yaml", ".yml", ".json"}
+
+// file is one input, and what came of reading it.
+type file struct {
+	name     string
+	inFolder bool // found by a walk, so maybe not meant as a manifest
+
+	sources   []*source
+	oversized bool
+	err       error
+}
+
+// Load reads files, folders (recursively, without hidden entries) and "-" for stdin, and returns their objects in order.
+// Bad YAML is a Finding, and spoils only its own document. A file that cannot be read is an error.
+func Load(paths []string, stdin io.Reader) ([]*Document, []Finding, error) {
+	files, err := list(paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	Parallel(len(files), func(i int) { files[i].err = files[i].read(stdin) })
+
+	var sources []*source
+	for _, f := range files {
+		if f.err != nil {
+			return nil, nil, f.err
+		}
+		sources = append(sources, f.sources...)
+	}
+	Parallel(len(sources), func(i int) { sources[i].load() })
+
+	var docs []*Document
+	var findings []Finding
+	for _, f := range files {
+		before := len(docs) + len(findings)
+		for _, s := range f.sources {
+			docs = append(docs, s.docs...)
+			findings = append(findings, s.findings...)
+		}
+		whole := &Document{File: f.name}
+		switch {
+		case f.oversized:
+			message := fmt.Sprintf("larger than %d MiB; split it into several files", MaxFileSize>>20)
+			findings = append(findings, Finding{whole, problem.Problem{Message: message}})
+		case !f.inFolder && before == len(docs)+len(findings):
+			message := "holds no object; a manifest has apiVersion and kind"
+			findings = append(findings, Finding{whole, problem.Problem{Message: message, Warning: true}})
+		}
+	}
+	return docs, findings, nil
+}
+
+// list expands folders, and names each file once.
+func list(paths []string) ([]*file, error) {
+	var files []*file
+	seen := map[string]bool{}
+	add := func(name string, inFolder bool) {
+		if clean := filepath.Clean(name); !seen[clean] {
+			seen[clean] = true
+			files = append(files, &file{name: name, inFolder: inFolder})
+		}
+	}
+	for _, path := range paths {
+		if path == "-" {
+			add(Stdin, false)
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		if !info.IsDir() {
+			add(path, false)
+			continue
+		}
+		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
+			switch {
+			case err != nil:
+				return fmt.Errorf("%s: %w", path, err)
+			case hidden && entry.IsDir():
+				return fs.SkipDir
+			case !hidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
+				add(filepath.Join(path, name), true)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func (f *file) read(input io.Reader) error {
+	if f.name != Stdin {
+		opened, err := os.Open(f.name)
+		if err != nil {
+			return err
+		}
+		defer opened.Close()
+		if info, err := opened.Stat(); err == nil && info.Size() > MaxFileSize {
+			f.oversized = true
+			return nil
+		}
+		input = opened
+	}
+	raw, err := io.ReadAll(io.LimitReader(input, MaxFileSize+1))
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.name, err)
+	}
+	if f.oversized = len(raw) > MaxFileSize; f.oversized {
+		return nil
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.name, err)
+	}
+	// A folder's other YAML and JSON need not even parse.
+	if !f.inFolder || bytes.Contains(text, []byte("apiVersion")) || bytes.Contains(text, []byte("kind")) {
+		f.sources = split(f.name, text)
+	}
+	return nil
+}

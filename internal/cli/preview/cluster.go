@@ -1,0 +1,200 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/kube"
+)
+
+// reader fills a preview from a cluster. A team may not be allowed to list every kind: that is an error
+// if a source or a record shows that the kind matters, and otherwise a warning.
+type reader struct {
+	*Preview
+	client *kube.Client
+}
+
+// Cluster previews a live cluster. The originals come from its records. The kinds are read even if nothing is aimed at them.
+func Cluster(ctx context.Context, c *kube.Client, o Options, kinds ...schema.GroupVersionKind) (*Preview, error) {
+	r := reader{newPreview(o, true), c}
+	if err := r.sourcesAndRecords(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.targets(ctx, kinds); err != nil {
+		return nil, err
+	}
+	var namespaces []*manifest.Document
+	if slices.ContainsFunc(slices.Collect(maps.Values(r.sources)), func(s *source) bool { _, named := s.Named(); return !named }) {
+		var err error
+		if namespaces, err = List(ctx, c, namespaceKind, o.Namespace); err != nil {
+			return nil, unreadable(namespaceKind.Kind, err)
+		}
+	}
+	r.readNamespaces(namespaces)
+	r.foresee()
+	return r.Preview, nil
+}
+
+func (r reader) sourcesAndRecords(ctx context.Context) error {
+	var docs []*manifest.Document
+	forbidden := map[string]error{}
+	for _, kind := range ownKinds {
+		if kind == v1alpha1.KindSpannerAutoscaler {
+			continue // read as a target
+		}
+		listed, err := List(ctx, r.client, v1alpha1.GroupVersion.WithKind(kind), r.options.Namespace)
+		switch {
+		case meta.IsNoMatchError(err):
+			return errors.New("this cluster does not have Tidetable's CRDs; install Tidetable, or read manifests with -f")
+		case apierrors.IsForbidden(err) && (kind == v1alpha1.KindClusterSchedule || kind == v1alpha1.KindCalendar):
+			forbidden[kind] = err
+		case err != nil:
+			return unreadable(kind, err)
+		}
+		docs = append(docs, listed...)
+	}
+	r.readOwn(docs, func(gvk schema.GroupVersionKind) (bool, error) {
+		_, err := r.client.Resolve(ctx, gvk.GroupKind())
+		return kube.Serves(err)
+	})
+
+	if err := forbidden[v1alpha1.KindCalendar]; err != nil {
+		for _, s := range r.sources {
+			if !s.Absent && len(s.calendars) > 0 {
+				return unreadable(v1alpha1.KindCalendar, fmt.Errorf("%s reads one: %w", s.ID(), err))
+			}
+		}
+	}
+	if err := forbidden[v1alpha1.KindClusterSchedule]; err != nil {
+		for key, record := range r.records {
+			if i := slices.IndexFunc(record.Spec.Sources, func(id string) bool { return strings.HasPrefix(id, v1alpha1.KindClusterSchedule+"/") }); i >= 0 {
+				return unreadable(v1alpha1.KindClusterSchedule, fmt.Errorf("%s has a say over %s: %w", record.Spec.Sources[i], key.Qualified(), err))
+			}
+		}
+		r.warnUnseen(v1alpha1.KindClusterSchedule)
+	}
+	return nil
+}
+
+func (r reader) targets(ctx context.Context, asked []schema.GroupVersionKind) error {
+	needed := r.kindsInUse()
+	for _, gvk := range asked {
+		needed[gvk.GroupKind()] = gvk
+	}
+	var all []*target.Object
+	read := func(gvk schema.GroupVersionKind) error {
+		objects, err := r.objects(ctx, gvk)
+		all = append(all, objects...)
+		_, matters := needed[gvk.GroupKind()]
+		switch known := target.Known(gvk.GroupKind()); {
+		case errors.Is(err, kube.ErrAbsent) || errors.Is(err, kube.ErrUnscalable):
+			if matters {
+				r.warn("%v", err)
+			}
+		case err != nil && (matters || !apierrors.IsForbidden(err)):
+			return unreadable(gvk.Kind, err)
+		case err != nil && known != nil && known.Autoscaler && len(needed) > 0:
+			r.warnUnseen(gvk.Kind)
+		}
+		return nil
+	}
+	for _, kind := range target.Kinds {
+		if err := read(kind.GroupVersionKind); err != nil {
+			return err
+		}
+	}
+	custom := r.customKinds(all)
+	for _, gvk := range asked {
+		if target.Known(gvk.GroupKind()) == nil {
+			custom[gvk.GroupKind()] = gvk
+		}
+	}
+	for _, gvk := range custom {
+		if err := read(gvk); err != nil {
+			return err
+		}
+	}
+	for _, o := range all {
+		r.put(o)
+	}
+	return nil
+}
+
+func (r reader) objects(ctx context.Context, gvk schema.GroupVersionKind) ([]*target.Object, error) {
+	kind, err := r.client.Resolve(ctx, gvk.GroupKind())
+	switch {
+	case err != nil:
+		return nil, err
+	case !kind.ClusterScoped:
+		return r.client.Objects(ctx, kind, r.options.Namespace)
+	case r.shows(r.options.OperatorNamespace):
+		return r.client.Objects(ctx, kind, "")
+	}
+	return nil, nil
+}
+
+func (r reader) warnUnseen(kind string) {
+	r.warn("you may not list %ss; the operator's records mention none here, so the plan assumes that none applies", kind)
+}
+
+func (r reader) warn(format string, args ...any) {
+	var problems problem.List
+	problems.Warn(nil, format, args...)
+	r.report(&manifest.Document{}, problems)
+}
+
+func unreadable(kind string, err error) error {
+	if apierrors.IsForbidden(err) {
+		return fmt.Errorf("you may not read %ss, and a plan without them could be wrong; ask for access, or read manifests with -f: %w", kind, err)
+	}
+	return fmt.Errorf("reading %ss: %w", kind, err)
+}
+
+// List reads a kind in a namespace, or in all for "". Of a cluster-scoped kind it reads all, but of Namespaces only that one.
+func List(ctx context.Context, c *kube.Client, gvk schema.GroupVersionKind, namespace string) ([]*manifest.Document, error) {
+	var docs []*manifest.Document
+	var errs []error
+	add := func(o client.Object) {
+		o.SetManagedFields(nil)
+		data, err := json.Marshal(o)
+		if err == nil {
+			var doc *manifest.Document
+			doc, err = manifest.FromJSON(cmp.Or(o.GetNamespace(), "cluster"), data)
+			docs = append(docs, doc)
+		}
+		errs = append(errs, err)
+	}
+	var err error
+	if gvk == namespaceKind && namespace != "" {
+		one := &unstructured.Unstructured{}
+		one.SetGroupVersionKind(gvk)
+		if err = c.Get(ctx, client.ObjectKey{Name: namespace}, one); err == nil {
+			add(one)
+		}
+		err = client.IgnoreNotFound(err)
+	} else {
+		list := &unstructured.UnstructuredList{}
+		list.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
+		_, err = c.Each(ctx, list, namespace, add)
+	}
+	if err = cmp.Or(err, errors.Join(errs...)); err != nil {
+		return nil, err
+	}
+	return docs, nil
+}

@@ -1,0 +1,71 @@
+package calendar
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/problem"
+)
+
+const (
+	// notice is how long before its last date a Calendar warns.
+	notice = 60 * day
+	// lookAheadYears outlasts the longest wait for a 29 February.
+	lookAheadYears = 9
+)
+
+var afterAllDates = time.Date(20000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// coming returns at least n entries that end after now, if there are so many. Days are read in UTC.
+func (c *Calendar) coming(now time.Time, n int) []Entry {
+	if entries := c.Entries(time.UTC, now, now.AddDate(1, 0, 0)); len(entries) >= n {
+		return entries
+	}
+	return entriesOf(c.pages(now, now.AddDate(lookAheadYears, 0, 0)), time.UTC, now, afterAllDates)
+}
+
+// Upcoming returns the next n entries, starting with those under way. Times are shown in UTC, or as written if they have no zone.
+func (c *Calendar) Upcoming(now time.Time, n int) []v1alpha1.CalendarDate {
+	var dates []v1alpha1.CalendarDate
+	entries := c.coming(now, n)
+	for _, e := range entries[:min(n, len(entries))] {
+		dates = append(dates, v1alpha1.CalendarDate{Date: e.label(), Name: e.Name})
+	}
+	return dates
+}
+
+func (e Entry) label() string {
+	first, last := e.Start.Format(time.DateOnly), e.End.Add(-day).Format(time.DateOnly)
+	switch {
+	case e.AllDay && first == last:
+		return first
+	case e.AllDay:
+		return first + ".." + last
+	case e.Floating:
+		return e.Start.Format("2006-01-02T15:04")
+	}
+	return e.Start.Format(time.RFC3339)
+}
+
+// Warnings says whether the Calendar has run out, or soon will.
+func (c *Calendar) Warnings(now time.Time) problem.List {
+	const advice = `add dates, such as "12-25" for every year, or a newer ics`
+	var problems problem.List
+	if len(c.coming(now.Add(notice), 1)) > 0 {
+		return nil
+	}
+	var end time.Time
+	for _, e := range c.Entries(time.UTC, now, now.Add(notice)) {
+		if e.End.After(end) {
+			end = e.End
+		}
+	}
+	if end.IsZero() {
+		problems.Warn(field.NewPath("spec"), "the Calendar has no future date; %s, and check include and exclude", advice)
+	} else {
+		problems.Warn(field.NewPath("spec"), "the Calendar runs out after %s; %s", end.Add(-time.Second).Format(time.DateOnly), advice)
+	}
+	return problems
+}

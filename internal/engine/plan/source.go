@@ -1,0 +1,107 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/window"
+)
+
+// Source is a compiled Schedule, ClusterSchedule or Override. It never changes once compiled.
+type Source struct {
+	ID           string  // such as "Schedule/shop"
+	Rules        []*Rule // the default first, then the unsuspended rules as written
+	Zone         *time.Location
+	Lead, Linger time.Duration
+	Ramp         bool
+	KeepDrift    bool
+	Override     bool
+}
+
+// Dense reports whether the rules have so many edges that evaluating them may take a noticeable time.
+func (s *Source) Dense() bool {
+	const edgesADay = 5000 // a window every other minute has 1440
+	return density(s.Rules) > edgesADay
+}
+
+func density(rules []*Rule) int {
+	sum := 1
+	for _, rule := range rules {
+		sum += rule.Window.Density()
+	}
+	return sum
+}
+
+// Rule is a default, a rule or an Override's demand.
+type Rule struct {
+	ID       string // such as "Schedule/shop/office-hours" or "Override/reindex"
+	Name     string
+	Window   window.Window
+	Set      *v1alpha1.Settings
+	Priority int32
+
+	index      int // in spec.rules
+	rank       int64
+	relay      bool // an `at` rule, whose firing ends the others
+	disruption Disruption
+	covers     [len(Reasons)]bool
+}
+
+// DefaultName is the Name of a Schedule's default.
+const DefaultName = "default"
+
+// A rule's rank is its priority; these lie beyond any.
+const (
+	defaultRank  = math.MinInt64
+	overrideRank = math.MaxInt64 - 1
+	ceilingRank  = math.MaxInt64
+)
+
+// IsDefault reports whether the rule is a Schedule's default.
+func (r *Rule) IsDefault() bool { return r.rank == defaultRank }
+
+// Raises reports whether the rule asks for at least one replica.
+func (r *Rule) Raises() bool {
+	least := cmp.Or(r.Set.Replicas, r.Set.Min, r.Set.Add)
+	return least != nil && *least > 0
+}
+
+// Sleeps reports whether the rule asks for no replica.
+func (r *Rule) Sleeps() bool {
+	most := cmp.Or(r.Set.Replicas, r.Set.Max)
+	return most != nil && *most == 0
+}
+
+// Freezes reports whether the rule forbids all disruption for some reason.
+func (r *Rule) Freezes() bool { return slices.Contains(r.disruption[:], Allowance{}) }
+
+// SetPath is where the rule's settings stand in its manifest.
+func (r *Rule) SetPath() *field.Path {
+	spec := field.NewPath("spec")
+	switch r.rank {
+	case defaultRank:
+		return spec.Child("default")
+	case overrideRank:
+		return spec.Child("set")
+	}
+	return spec.Child("rules").Index(r.index).Child("set")
+}
+
+// Ceiling is a budget that restricts whatever the ranks give, while its window is open.
+func Ceiling(id string, w window.Window, d Disruption) *Rule {
+	return &Rule{ID: id, Name: id, Window: w, Set: &v1alpha1.Settings{}, rank: ceilingRank, disruption: d}
+}
+
+// Constant is a source that always gives the same settings, beneath any Override.
+func Constant(id string, set *v1alpha1.Settings) *Source {
+	rule := &Rule{ID: id, Name: DefaultName, Window: always, Set: set, rank: defaultRank}
+	rule.compileSettings()
+	return &Source{ID: id, Rules: []*Rule{rule}, Zone: time.UTC}
+}
+
+var always = window.Between(time.Time{}, time.Time{})

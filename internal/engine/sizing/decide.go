@@ -1,0 +1,157 @@
+package sizing
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/window"
+)
+
+// storageTarget is the most of its storage limit, in percent, that a shrink may leave an instance using.
+const storageTarget = 75
+
+// Reason says why a size is changing, or why it is not.
+type Reason string
+
+// The reasons of a Decision.
+const (
+	Steady          Reason = "Steady"
+	Resizing        Reason = "Resizing"
+	AtMax           Reason = "AtMax"
+	StorageFloor    Reason = "StorageFloor"
+	WaitingInterval Reason = "WaitingForInterval"
+	WaitingWindow   Reason = "WaitingForWindow"
+	WaitingMetrics  Reason = "WaitingForMetrics"
+	MetricsUnknown  Reason = "MetricsUnknown"
+	CalendarMissing Reason = "CalendarMissing"
+	Managed         Reason = "ManagedAutoscaler"
+)
+
+// Healthy reports whether the autoscaler has all that it needs to do its job.
+func (r Reason) Healthy() bool { return r != MetricsUnknown && r != CalendarMissing }
+
+// Instance is what is known of an instance that is not being resized.
+type Instance struct {
+	Size    int32
+	Resized time.Time // when it got this size; zero if unknown
+
+	HighPriority, Total, Storage Reading
+}
+
+// Decision is what to do about an instance now.
+type Decision struct {
+	Wanted  int32 // where the size is headed
+	Size    int32 // what to ask for now; the present size if nothing
+	Reason  Reason
+	Message string
+	Until   time.Time // when a wait ends, if that is known
+}
+
+// Decide returns the size that an instance should have at an instant. Growth is immediate; only shrinking waits.
+func (p *Policy) Decide(in Instance, now time.Time) Decision {
+	need, known := p.cpuNeed(in)
+	if !known {
+		need = max(need, in.Size)
+	}
+	wanted := min(max(need, p.Min), p.Max)
+
+	d := Decision{Wanted: wanted, Size: in.Size}
+	switch {
+	case wanted > in.Size:
+		d.Size, d.Reason = wanted, Resizing
+	case wanted < in.Size:
+		return p.shrink(in, wanted, now)
+	case !known:
+		d.Reason, d.Message = unknown("CPU", in, now)
+	case need > p.Max:
+		d.Reason, d.Message = AtMax, "CPU is above its target, and the instance is at max"
+	case p.missingCalendar != "":
+		d.Reason, d.Message, d.Until = p.closed(now)
+	default:
+		d.Reason, d.Message = Steady, "the instance has the wanted size"
+	}
+	return d
+}
+
+// cpuNeed returns the size that meets every target whose CPU is known, and whether all are.
+func (p *Policy) cpuNeed(in Instance) (need int32, known bool) {
+	known = true
+	for _, cpu := range []struct {
+		Reading
+		target int32
+	}{{in.HighPriority, p.HighPriority}, {in.Total, p.Total}} {
+		switch {
+		case cpu.target == 0:
+		case cpu.Known:
+			need = max(need, sizeFor(cpu.Reading, in.Size, cpu.target))
+		default:
+			known = false
+		}
+	}
+	return need, known
+}
+
+// sizeFor returns the smallest legal size at which a utilization is within a target.
+func sizeFor(used Reading, size, target int32) int32 {
+	const noise = 1e-6 // a sum of floats that is on target must not cost a node
+	units := math.Ceil(used.Fraction*100*float64(size)/float64(target) - noise)
+	return v1alpha1.LegalProcessingUnits(int32(min(units, math.MaxInt32)))
+}
+
+func (p *Policy) shrink(in Instance, wanted int32, now time.Time) Decision {
+	if in.Storage.Known {
+		wanted = max(wanted, min(sizeFor(in.Storage, in.Size, storageTarget), in.Size))
+	}
+	d := Decision{Wanted: wanted, Size: in.Size}
+	if wanted == in.Size {
+		d.Reason, d.Message = StorageFloor, fmt.Sprintf("a smaller instance would use more than %d%% of its storage limit", storageTarget)
+		return d
+	}
+	if d.Reason, d.Message, d.Until = p.closed(now); d.Reason != "" {
+		return d
+	}
+	switch due := in.Resized.Add(p.interval); {
+	case now.Before(due):
+		d.Reason, d.Message, d.Until = WaitingInterval, "scaleDown.interval allows shrinking from "+stamp(due), due
+	case !in.Storage.Known:
+		d.Reason, d.Message = unknown("storage", in, now)
+	default:
+		d.Size, d.Reason = max(wanted, p.stepBelow(in.Size)), Resizing
+	}
+	return d
+}
+
+// stepBelow returns the smallest size within one step, or else the next legal size down.
+func (p *Policy) stepBelow(size int32) int32 {
+	next := size - v1alpha1.MinProcessingUnits
+	if size > node {
+		next = size - node
+	}
+	return v1alpha1.LegalProcessingUnits(min(size-p.step, next))
+}
+
+// closed says why scaleDown.when forbids shrinking; the reason is empty if it does not.
+func (p *Policy) closed(now time.Time) (reason Reason, message string, until time.Time) {
+	if p.missingCalendar != "" {
+		return CalendarMissing, fmt.Sprintf("the instance does not shrink while Calendar %q, which scaleDown.when names, is missing or invalid", p.missingCalendar), until
+	}
+	if p.shrinkWindow == nil || window.Active(p.shrinkWindow, now) {
+		return "", "", until
+	}
+	if until, _ = window.Next(p.shrinkWindow, now); until.IsZero() {
+		return WaitingWindow, "scaleDown.when does not allow shrinking, and no opening is in sight", until
+	}
+	return WaitingWindow, "scaleDown.when allows shrinking from " + stamp(until), until
+}
+
+// unknown tells the usual gap after a resize from an outage.
+func unknown(metric string, in Instance, now time.Time) (Reason, string) {
+	if now.Before(in.Resized.Add(settling + maxAge)) {
+		return WaitingMetrics, fmt.Sprintf("waiting for %s to be measured at the new size", metric)
+	}
+	return MetricsUnknown, fmt.Sprintf("Cloud Monitoring has no recent and complete %s data, so min is enforced but the instance does not shrink", metric)
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -1,0 +1,279 @@
+package window
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/problem"
+)
+
+// Env is what a window takes from its surroundings.
+type Env struct {
+	// Zone is the Schedule's; nil is UTC.
+	Zone *time.Location
+	// Calendars finds a Calendar. One that is missing is read as empty, so callers check CalendarNames.
+	Calendars func(name string) Calendar
+}
+
+// Spec is a window as written, and where. A nil When is always.
+type Spec struct {
+	When *v1alpha1.Window
+	Path *field.Path
+}
+
+// Compile returns one Window for each Spec. It takes all unsuspended rules of a Schedule together,
+// since `at` rules end one another. A window that is refused never holds.
+func Compile(specs []Spec, env Env) ([]Window, problem.List) {
+	c := compiler{calendars: env.Calendars}
+	windows := make([]Window, len(specs))
+	for i, spec := range specs {
+		windows[i] = always
+		if spec.When != nil {
+			known := len(c.problems)
+			windows[i] = c.window(&spec.When.Span, spec.When.Except, spec.Path, cmp.Or(env.Zone, time.UTC))
+			if c.problems[known:].Refused() {
+				windows[i] = never
+			}
+		}
+	}
+	if c.relay != nil {
+		c.relay.settle()
+		c.warnRelay()
+	}
+	return windows, c.problems
+}
+
+// CalendarNames lists the Calendars that a window reads, sorted.
+func CalendarNames(when *v1alpha1.Window) []string {
+	if when == nil {
+		return nil
+	}
+	var names []string
+	if when.Calendar != "" {
+		names = append(names, when.Calendar)
+	}
+	for i := range when.Except {
+		if name := when.Except[i].Calendar; name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+type compiler struct {
+	calendars func(name string) Calendar
+	problems  problem.List
+	relay     *relay
+	firstAt   *field.Path
+}
+
+// window intersects the forms, cuts out the exceptions, inverts and clips.
+func (c *compiler) window(s *v1alpha1.Span, excepts []v1alpha1.Span, path *field.Path, zone *time.Location) Window {
+	if !c.fits(s, len(excepts), path) {
+		return never
+	}
+	if s.TimeZone != "" {
+		own, err := Zone(s.TimeZone)
+		if c.accepts(err, path, "timeZone") {
+			zone = own
+		}
+	}
+	parts := c.forms(s, path, zone)
+	for i := range excepts {
+		parts = append(parts, complement{c.except(&excepts[i], path.Child("except").Index(i), zone)})
+	}
+	switch {
+	case s.Invert && s.At != "":
+		c.problems.Refuse(path.Child("invert"), "at cannot be inverted; add a second at rule for the other value")
+	case s.Invert && len(parts) == 0:
+		c.problems.Refuse(path.Child("invert"), `there is nothing to invert, since from and until apply afterwards; `+
+			`add a form such as during: "Mon-Fri", or put from and until in an except`)
+	case s.Invert:
+		parts = []Window{complement{intersect(parts...)}}
+	}
+	from, until := c.bounds(s, path, zone)
+	w := intersect(append(parts, Between(from, until))...)
+	if s.At == "" {
+		return w
+	}
+	at := c.cron(s.At, path, "at")
+	if at == nil {
+		return never
+	}
+	if c.relay == nil {
+		c.relay, c.firstAt = &relay{}, path.Child("at")
+	}
+	return intersect(Between(time.Time{}, until), c.relay.join(at, zone, w))
+}
+
+func (c *compiler) except(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
+	if s.At != "" {
+		c.problems.Refuse(path.Child("at"), `at cannot stand inside except; use cron with duration, such as {cron: "0 2 * * *", duration: 3h}`)
+		return never
+	}
+	w := c.window(s, nil, path, zone)
+	if w == always {
+		c.problems.Warn(path, `an empty exception cuts out everything; give it a form, such as dates: ["12-25"], or remove it`)
+	}
+	return w
+}
+
+// fits refuses what is past a limit, before any work is spent on it.
+func (c *compiler) fits(s *v1alpha1.Span, excepts int, path *field.Path) bool {
+	known := len(c.problems)
+	for _, f := range [...]struct {
+		key, text string
+		limit     int
+	}{
+		{"during", s.During, maxPatternLength}, {"cron", s.Cron, maxPatternLength}, {"duration", s.Duration, maxDurationLength},
+		{"start", s.Start, maxPatternLength}, {"end", s.End, maxPatternLength}, {"at", s.At, maxPatternLength},
+		{"calendar", s.Calendar, maxNameLength}, {"from", s.From, maxDateLength}, {"until", s.Until, maxDateLength},
+		{"timeZone", s.TimeZone, maxZoneLength},
+	} {
+		if tooLong(f.text, f.limit) {
+			refuseLength(path.Child(f.key), f.limit, &c.problems)
+		}
+	}
+	if excepts > maxExcepts {
+		c.problems.Refuse(path.Child("except"), "has %d items; list at most %d, with days together under dates or in a Calendar", excepts, maxExcepts)
+	}
+	return len(c.problems) == known
+}
+
+// accepts refuses the key if there is an error.
+func (c *compiler) accepts(err error, path *field.Path, key string) bool {
+	if err != nil {
+		c.problems.Refuse(path.Child(key), "%v", err)
+	}
+	return err == nil
+}
+
+func (c *compiler) forms(s *v1alpha1.Span, path *field.Path, zone *time.Location) []Window {
+	var forms []Window
+	if s.Dates != nil {
+		forms = append(forms, c.dates(s.Dates, path.Child("dates"), zone))
+	}
+	if s.Calendar != "" {
+		forms = append(forms, c.calendar(s.Calendar, zone))
+	}
+	if s.During != "" {
+		forms = append(forms, c.during(s.During, path, zone))
+	}
+	if s.Cron != "" || s.Duration != "" {
+		forms = append(forms, c.lasting(s, path, zone))
+	}
+	if s.Start != "" || s.End != "" {
+		forms = append(forms, c.pair(s, path, zone))
+	}
+	return forms
+}
+
+func (c *compiler) dates(texts []string, path *field.Path, zone *time.Location) Window {
+	if len(texts) == 0 {
+		c.problems.Refuse(path, `an empty list could mean no day or every day; list a date, such as "2027-11-26", or remove it`)
+	}
+	ranges, problems := ParseDates(texts, path)
+	c.problems = append(c.problems, problems...)
+	return Local(dates(ranges), zone)
+}
+
+func (c *compiler) calendar(name string, zone *time.Location) Window {
+	if c.calendars != nil {
+		if calendar := c.calendars(name); calendar != nil {
+			return calendar.In(zone)
+		}
+	}
+	return never
+}
+
+func (c *compiler) during(text string, path *field.Path, zone *time.Location) Window {
+	w, err := parseDuring(text)
+	if !c.accepts(err, path, "during") {
+		return never
+	}
+	if w.endsAt2359() {
+		c.warnLastMinute(path.Child("during"), "24:00")
+	}
+	return Local(w, zone)
+}
+
+func (c *compiler) cron(text string, path *field.Path, key string) *Cron {
+	parsed, err := ParseCron(text)
+	c.accepts(err, path, key)
+	return parsed
+}
+
+func (c *compiler) lasting(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
+	if s.Cron == "" || s.Duration == "" {
+		c.problems.Refuse(path.Child(missing(s.Cron, "cron", "duration")), `is missing: cron and duration go together, as in {cron: "0 2 * * *", duration: 3h}`)
+		return never
+	}
+	cron := c.cron(s.Cron, path, "cron")
+	length, err := ParseDuration(s.Duration)
+	if !c.accepts(err, path, "duration") || cron == nil {
+		return never
+	}
+	if length.Nominal() < time.Second || length.Nominal() > maxDuration {
+		c.problems.Refuse(path.Child("duration"), `%q is out of range; write from "1s" to "366d"`, s.Duration)
+		return never
+	}
+	c.warnDuration(cron, length, path.Child("duration"), zone)
+	return newLasting(cron, length, zone)
+}
+
+func (c *compiler) pair(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
+	if s.Start == "" || s.End == "" {
+		c.problems.Refuse(path.Child(missing(s.Start, "start", "end")), `is missing: start and end go together, as in {start: "0 9 * * *", end: "0 17 * * *"}`)
+		return never
+	}
+	start, end := c.cron(s.Start, path, "start"), c.cron(s.End, path, "end")
+	if start == nil || end == nil {
+		return never
+	}
+	if p := (pair{start: start, end: end}); !p.closes() {
+		c.problems.Refuse(path.Child("end"), `%q never closes the window, since start %q fires at each of those times too; `+
+			`give end a time of its own, as in {start: "0 9 * * *", end: "0 17 * * *"}`, s.End, s.Start)
+	}
+	if at, once := end.timeOfDay(); once && at == lastMinute {
+		c.warnLastMinute(path.Child("end"), `"0 0 * * *", on the following days`)
+	}
+	return newPair(start, end, zone)
+}
+
+// missing names the one of two keys that is absent.
+func missing(firstValue, first, second string) string {
+	if firstValue == "" {
+		return first
+	}
+	return second
+}
+
+func (c *compiler) bounds(s *v1alpha1.Span, path *field.Path, zone *time.Location) (from, until time.Time) {
+	from, until = c.bound(s.From, path, "from", zone), c.bound(s.Until, path, "until", zone)
+	if until.IsZero() {
+		return from, until
+	}
+	if !until.After(from) {
+		c.problems.Refuse(path.Child("until"), "%q is not after from, %q; a date is its 00:00, so write a later time, such as %q",
+			s.Until, s.From, nextDate(from, zone))
+	} else if t := until.In(zone); t.Hour() == 23 && t.Minute() == 59 {
+		c.warnLastMinute(path.Child("until"), `"`+nextDate(until, zone)+`"`)
+	}
+	return from, until
+}
+
+func (c *compiler) bound(text string, path *field.Path, key string, zone *time.Location) time.Time {
+	if text == "" {
+		return time.Time{}
+	}
+	t, err := ParseInstant(text, zone)
+	if c.accepts(err, path, key) {
+		c.warnUTCMidnight(text, t, path.Child(key), zone)
+	}
+	return t
+}

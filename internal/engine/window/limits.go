@@ -1,0 +1,44 @@
+package window
+
+import (
+	"time"
+	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tidetable.dev/tidetable/internal/engine/problem"
+)
+
+// These repeat the CRD's schema, since files are validated with no API server.
+const (
+	maxExcepts        = 32
+	maxDates          = 1000
+	maxDateLength     = 64
+	maxPatternLength  = 256
+	maxDurationLength = 32
+	maxNameLength     = 253
+	maxZoneLength     = 64
+
+	maxDuration = 366 * 24 * time.Hour
+)
+
+// FitsList refuses a list with too many items, or with one that is too long, as a schema would.
+func FitsList(texts []string, maxItems, maxLength int, path *field.Path, problems *problem.List) bool {
+	if len(texts) > maxItems {
+		problems.Refuse(path, "has %d items; list at most %d", len(texts), maxItems)
+		return false
+	}
+	for i, text := range texts {
+		if tooLong(text, maxLength) {
+			refuseLength(path.Index(i), maxLength, problems)
+			return false
+		}
+	}
+	return true
+}
+
+func tooLong(text string, maxLength int) bool { return utf8.RuneCountInString(text) > maxLength }
+
+func refuseLength(path *field.Path, maxLength int, problems *problem.List) {
+	problems.Refuse(path, "is too long; write at most %d characters", maxLength)
+}

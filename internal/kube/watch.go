@@ -1,0 +1,111 @@
+package kube
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// retry is quick, because an edge may be waiting for the API server to come back.
+var retry = wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 4, Cap: 2 * time.Second}
+
+// Stream follows one kind in all namespaces. Its functions are never called concurrently.
+type Stream struct {
+	Client *Client
+	// List is an empty list of the kind.
+	List client.ObjectList
+	Put  func(o client.Object)
+	// Remove gets the version at which the object was known to be gone.
+	Remove func(key client.ObjectKey, version string)
+	// Listed is told the result of each full list, after its objects.
+	Listed func(err error)
+
+	known sets.Set[client.ObjectKey]
+}
+
+// Run follows the kind until the context ends.
+func (s *Stream) Run(ctx context.Context) {
+	_ = retry.DelayWithReset(clock.RealClock{}, time.Minute).Until(ctx, true, true, func(ctx context.Context) (bool, error) {
+		if err := s.follow(ctx); err != nil && ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "Watching failed")
+		}
+		return false, nil
+	})
+}
+
+// follow lists, then watches until the watch cannot be resumed.
+func (s *Stream) follow(ctx context.Context) error {
+	source := &cache.ListWatch{
+		// The reflector would hold a whole untrimmed list at once, so it is given none, only the version to watch from.
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			version, err := s.list(ctx)
+			s.Listed(err)
+			return &metav1.List{ListMeta: metav1.ListMeta{ResourceVersion: version}}, err
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return s.Client.Watch(ctx, s.List.DeepCopyObject().(client.ObjectList), &client.ListOptions{Raw: &options})
+		},
+	}
+	options := cache.ReflectorOptions{Name: "tidetable", Backoff: new(retry)}
+	return cache.NewReflectorWithOptions(pagedSource{source}, nil, store{s}, options).ListAndWatchWithContext(ctx)
+}
+
+func (s *Stream) list(ctx context.Context) (version string, err error) {
+	listed := sets.New[client.ObjectKey]()
+	version, err = s.Client.Each(ctx, s.List, "", func(o client.Object) {
+		listed.Insert(client.ObjectKeyFromObject(o))
+		s.put(o)
+	})
+	if err == nil {
+		s.removeAll(s.known.Difference(listed), version)
+	}
+	return version, err
+}
+
+func (s *Stream) put(o client.Object) {
+	if s.known == nil {
+		s.known = sets.New[client.ObjectKey]()
+	}
+	s.known.Insert(client.ObjectKeyFromObject(o))
+	s.Put(o)
+}
+
+func (s *Stream) removeAll(keys sets.Set[client.ObjectKey], version string) {
+	for key := range keys {
+		s.known.Delete(key)
+		s.Remove(key, version)
+	}
+}
+
+// pagedSource keeps the reflector from streaming its first list into memory.
+type pagedSource struct{ *cache.ListWatch }
+
+func (pagedSource) IsWatchListSemanticsUnSupported() bool { return true }
+
+// store is the reflector's side of a Stream.
+type store struct{ *Stream }
+
+func (s store) Add(o any) error { return s.Update(o) }
+
+func (s store) Update(o any) error {
+	s.put(o.(client.Object))
+	return nil
+}
+
+func (s store) Delete(o any) error {
+	last := o.(client.Object)
+	s.removeAll(sets.New(client.ObjectKeyFromObject(last)), last.GetResourceVersion())
+	return nil
+}
+
+func (store) Replace([]any, string) error { return nil }
+func (store) Resync() error               { return nil }

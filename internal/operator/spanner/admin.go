@@ -1,0 +1,116 @@
+package spanner
+
+import (
+	"context"
+	"slices"
+
+	"cloud.google.com/go/iam/apiv1/iampb"
+	"cloud.google.com/go/longrunning/autogen/longrunningpb"
+	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/sizing"
+)
+
+// The IAM permissions behind the calls.
+const (
+	permissionGet     = "spanner.instances.get"
+	permissionUpdate  = "spanner.instances.update"
+	permissionPoll    = "spanner.instanceOperations.get"
+	permissionMetrics = "monitoring.timeSeries.list"
+)
+
+const limitsPath = "autoscaling_config.autoscaling_limits."
+
+func (r *remote) instance(ctx context.Context) (*instancepb.Instance, error) {
+	return r.admin.GetInstance(ctx, &instancepb.GetInstanceRequest{Name: r.name()}, r.options...)
+}
+
+// readOnly reports whether Google says that the identity may not update the instance.
+func (r *remote) readOnly(ctx context.Context) (bool, error) {
+	held, err := r.admin.TestIamPermissions(ctx,
+		&iampb.TestIamPermissionsRequest{Resource: r.name(), Permissions: []string{permissionUpdate}}, r.options...)
+	return err == nil && !slices.Contains(held.GetPermissions(), permissionUpdate), err
+}
+
+// update starts an operation and returns its name.
+func (r *remote) update(ctx context.Context, request *instancepb.UpdateInstanceRequest) (string, error) {
+	request.Instance.Name = r.name()
+	operation, err := r.admin.UpdateInstance(ctx, request, r.options...)
+	if err != nil {
+		return "", err
+	}
+	return operation.Name(), nil
+}
+
+func (r *remote) operation(ctx context.Context, name string) (*longrunningpb.Operation, error) {
+	return r.admin.GetOperation(ctx, &longrunningpb.GetOperationRequest{Name: name}, r.options...)
+}
+
+// runningUpdate returns the instance's unfinished update, whoever started it, or nil.
+func (r *remote) runningUpdate(ctx context.Context) (*longrunningpb.Operation, error) {
+	request := &longrunningpb.ListOperationsRequest{Name: r.name() + "/operations"}
+	for operation, err := range r.admin.ListOperations(ctx, request, r.options...).All() {
+		if err != nil {
+			return nil, err
+		}
+		if !operation.GetDone() && updateMetadata(operation) != nil {
+			return operation, nil
+		}
+	}
+	return nil, nil
+}
+
+// updateMetadata is nil for an operation of another kind.
+func updateMetadata(operation *longrunningpb.Operation) *instancepb.UpdateInstanceMetadata {
+	metadata := &instancepb.UpdateInstanceMetadata{}
+	if operation.GetMetadata().UnmarshalTo(metadata) != nil {
+		return nil
+	}
+	return metadata
+}
+
+func setSize(units int32) *instancepb.UpdateInstanceRequest {
+	return &instancepb.UpdateInstanceRequest{
+		Instance:  &instancepb.Instance{ProcessingUnits: units},
+		FieldMask: &fieldmaskpb.FieldMask{Paths: []string{"processing_units"}},
+	}
+}
+
+// setLimits masks the two limits alone, in the unit that the instance uses, so that the managed autoscaler
+// keeps its targets.
+func setLimits(present *instancepb.AutoscalingConfig_AutoscalingLimits, limits sizing.Limits) *instancepb.UpdateInstanceRequest {
+	unit, wanted := "processing_units", &instancepb.AutoscalingConfig_AutoscalingLimits{
+		MinLimit: &instancepb.AutoscalingConfig_AutoscalingLimits_MinProcessingUnits{MinProcessingUnits: limits.Min},
+		MaxLimit: &instancepb.AutoscalingConfig_AutoscalingLimits_MaxProcessingUnits{MaxProcessingUnits: limits.Max},
+	}
+	if present.GetMinNodes() > 0 {
+		unit = "nodes"
+		wanted.MinLimit = &instancepb.AutoscalingConfig_AutoscalingLimits_MinNodes{MinNodes: limits.Min / v1alpha1.NodeProcessingUnits}
+		wanted.MaxLimit = &instancepb.AutoscalingConfig_AutoscalingLimits_MaxNodes{MaxNodes: limits.Max / v1alpha1.NodeProcessingUnits}
+	}
+	return &instancepb.UpdateInstanceRequest{
+		Instance:  &instancepb.Instance{AutoscalingConfig: &instancepb.AutoscalingConfig{AutoscalingLimits: wanted}},
+		FieldMask: &fieldmaskpb.FieldMask{Paths: []string{limitsPath + "min_" + unit, limitsPath + "max_" + unit}},
+	}
+}
+
+func limitsOf(limits *instancepb.AutoscalingConfig_AutoscalingLimits) sizing.Limits {
+	return sizing.Limits{
+		Min: units(limits.GetMinProcessingUnits(), limits.GetMinNodes()),
+		Max: units(limits.GetMaxProcessingUnits(), limits.GetMaxNodes()),
+	}
+}
+
+func sizeOf(instance *instancepb.Instance) int32 {
+	return units(instance.GetProcessingUnits(), instance.GetNodeCount())
+}
+
+// units reads a size that Google gives in either unit.
+func units(processingUnits, nodes int32) int32 {
+	if processingUnits > 0 {
+		return processingUnits
+	}
+	return nodes * v1alpha1.NodeProcessingUnits
+}

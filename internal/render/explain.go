@@ -1,0 +1,185 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/window"
+)
+
+// explanation is one target at one instant.
+type explanation struct {
+	Plan
+	target           *preview.Target
+	state, unshifted preview.State
+}
+
+// Explain writes why a target has its values at an instant: who won, who lost, and what is next.
+func Explain(w io.Writer, t *preview.Target, at time.Time, zone *time.Location) error {
+	out := &strings.Builder{}
+	row(out, title(t)+" at "+at.In(zone).Format(dateTimeLayout)+", "+zone.String())
+	row(out)
+	if t.Plan == nil {
+		row(out, "It is left alone: "+t.Blocked+".")
+	} else {
+		e := explanation{Plan: Plan{From: at, Zone: zone}, target: t, state: t.At(at), unshifted: t.Unshifted().At(at)}
+		e.answer(out)
+		if len(t.Plan.Rules()) > 0 {
+			row(out)
+			e.rules(out)
+			row(out)
+			e.next(out)
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func (e explanation) answer(w io.Writer) {
+	t, table := e.target, newTable(w)
+	row(table, "Values:", describe(t.Plan.Shape, e.state))
+	if len(t.Claims) == 0 && t.Frozen == nil {
+		row(table, "Because:", "no Schedule or Override is aimed at it")
+	} else {
+		row(table, "Because:", because(e.state))
+	}
+	row(table, "Original:", original(t))
+	if shift := e.shift(); shift != "" {
+		row(table, "Shifted:", shift)
+	}
+	if t.Frozen != nil {
+		row(table, "Frozen:", fmt.Sprintf("it stays as the Schedules left it until %s is mended: %s", t.Frozen.ID(), t.Frozen.Unknown))
+	}
+	for _, c := range t.Inactive() {
+		if c.Absent && !c.Source.Override {
+			row(table, "Ignored:", c.ID()+" is suspended")
+		} else if !c.Absent && c != t.Frozen {
+			row(table, "Ignored:", c.ID()+" is invalid: "+c.Unknown)
+		}
+	}
+	table.Flush()
+}
+
+// shift says what lead, linger and ramp there are, and what they do now.
+func (e explanation) shift() string {
+	p := e.target.Plan
+	var parts []string
+	if p.Lead > 0 {
+		parts = append(parts, "lead "+Length(p.Lead))
+	}
+	if p.Linger > 0 {
+		parts = append(parts, "linger "+Length(p.Linger))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	if p.Ramp {
+		parts = append(parts, "as a ramp")
+	}
+	if without := describe(p.Shape, e.unshifted); without != describe(p.Shape, e.state) {
+		return strings.Join(parts, ", ") + "; without that it would have " + without
+	}
+	return strings.Join(parts, ", ") + "; no effect now"
+}
+
+func (e explanation) rules(w io.Writer) {
+	table := newTable(w)
+	row(table, "RULE", "RANK", "SETS", "WINDOW", "RESULT")
+	for _, rule := range slices.Backward(e.target.Plan.Rules()) {
+		row(table, rule.ID, e.rank(rule), Settings(rule.Set), e.window(rule), e.result(rule))
+	}
+	table.Flush()
+}
+
+func (e explanation) rank(rule *plan.Rule) string {
+	if rule.IsDefault() {
+		return "default"
+	}
+	for _, c := range e.target.Claims {
+		if !slices.Contains(c.Source.Rules, rule) {
+			continue
+		}
+		if c.Source.Override {
+			return "override"
+		}
+		return strconv.Itoa(int(rule.Priority))
+	}
+	return "own budget"
+}
+
+func (e explanation) window(rule *plan.Rule) string {
+	start, end := window.Next(rule.Window, e.From)
+	switch open := window.Active(rule.Window, e.From); {
+	case open && end.IsZero():
+		return "open"
+	case open:
+		return "until " + e.when(end)
+	case start.IsZero():
+		return "closed"
+	}
+	return "from " + e.when(start)
+}
+
+func (e explanation) result(rule *plan.Rule) string {
+	p, won, open := e.target.Plan, slices.Contains(e.state.Because, rule), window.Active(rule.Window, e.From)
+	switch {
+	case won && open:
+		return "wins"
+	case won && len(rule.Window.Intervals(e.From, e.From.Add(p.Lead+time.Nanosecond))) > 0:
+		return "wins early, by lead"
+	case won:
+		return "still wins, by linger"
+	case slices.Contains(e.unshifted.Because, rule):
+		return "held back by lead or linger"
+	case !open:
+		return "-"
+	}
+	rules := p.Rules()
+	for _, winner := range slices.Backward(e.state.Because) {
+		switch {
+		case e.rank(winner) == e.rank(rule) && overlap(winner, rule):
+			return "loses: the safest wins"
+		case slices.Index(rules, winner) > slices.Index(rules, rule) && overlap(winner, rule):
+			return "loses to a higher rank"
+		}
+	}
+	return "is met already"
+}
+
+// overlap is false for two rules of a NodePool of which one sets only budgets and the other only limits.
+func overlap(a, b *plan.Rule) bool {
+	onlyBudgets := func(r *plan.Rule) bool { return len(r.Set.Disruption) > 0 && len(r.Set.Limits) == 0 && !r.Set.Original }
+	onlyLimits := func(r *plan.Rule) bool { return len(r.Set.Limits) > 0 && len(r.Set.Disruption) == 0 && !r.Set.Original }
+	return (!onlyBudgets(a) || !onlyLimits(b)) && (!onlyLimits(a) || !onlyBudgets(b))
+}
+
+func (e explanation) next(w io.Writer) {
+	const listed, searched = 3, 64 // a step may change the reasons alone
+	_, through := e.target.Plan.Upcoming(e.From, searched)
+	line := e.target.Timeline(e.From, through)
+	values := descriptions(e.target, line)
+	changes := slices.Collect(line.Changes(values))[1:]
+	if len(changes) == 0 {
+		row(w, "No change before "+through.In(e.Zone).Format(dateTimeLayout)+".")
+		return
+	}
+	table := newTable(w)
+	row(table, "NEXT", "IN", "VALUES", "BECAUSE")
+	for _, step := range changes[:min(listed, len(changes))] {
+		row(table, e.when(step.At), duration.HumanDuration(step.At.Sub(e.From)), values[step.State], because(line.States[step.State]))
+	}
+	table.Flush()
+}
+
+// Length is a duration without its trailing zeros, such as "10m".
+func Length(d time.Duration) string {
+	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
+}

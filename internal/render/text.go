@@ -1,0 +1,132 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/plan"
+)
+
+const (
+	dayLayout      = "Mon 02 Jan"
+	dateTimeLayout = "Mon 02 Jan 2006 15:04"
+)
+
+var english = message.NewPrinter(language.English)
+
+// Count is such as "1 target" or "1,200 targets".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return english.Sprintf("%d %s", n, noun)
+}
+
+// describe shows a state on one line. What depends on an unknown original is shown as far as it is known.
+func describe(shape plan.Shape, s preview.State) string {
+	switch {
+	case s.Least.Equal(s.Most):
+		return shape.Format(s.Least)
+	case shape == plan.Count:
+		return between("replicas", s.Least.Min, s.Most.Min, 0)
+	case shape == plan.Bounds:
+		return between("min", s.Least.Min, s.Most.Min, 1) + " " + between("max", s.Least.Max, s.Most.Max, 1)
+	case shape == plan.Jobs:
+		return "suspendJobs=original"
+	}
+	var parts []string
+	for i, reason := range plan.Reasons {
+		parts = append(parts, reason+"="+orOriginal(certain(s.Least.Disruption[i], s.Most.Disruption[i])))
+	}
+	if same := strings.TrimPrefix(parts[0], plan.Reasons[0]); strings.HasSuffix(parts[1], same) && strings.HasSuffix(parts[2], same) {
+		parts = []string{"disruption" + same}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Least.Limits)) {
+		parts = append(parts, string(name)+"="+orOriginal(certainLimit(s, name)))
+	}
+	return strings.Join(parts, " ")
+}
+
+func orOriginal[T any](value *T) string {
+	if value == nil {
+		return "original"
+	}
+	return fmt.Sprint(value)
+}
+
+// between shows a number that an unknown original, which is at least lowest, leaves within two ends.
+func between(name string, least, most, lowest int32) string {
+	switch {
+	case least == most:
+		return fmt.Sprintf("%s=%d", name, least)
+	case most > preview.Huge && least-(most-preview.Huge) <= lowest:
+		return fmt.Sprintf("%s=original+%d", name, most-preview.Huge)
+	case most >= preview.Huge/100 && least <= lowest: // a ramp passes through fractions of Huge
+		return name + "=original"
+	case most >= preview.Huge/100:
+		return fmt.Sprintf("%s≥%d", name, least)
+	case least <= lowest:
+		return fmt.Sprintf("%s≤%d", name, most)
+	}
+	return fmt.Sprintf("%s=%d..%d", name, least, most)
+}
+
+// Settings shows what a rule or an Override sets, such as "min=10 max=20".
+func Settings(set *v1alpha1.Settings) string {
+	var parts []string
+	number := func(name string, n *int32) {
+		if n != nil {
+			parts = append(parts, name+"="+strconv.Itoa(int(*n)))
+		}
+	}
+	if set.Original {
+		parts = append(parts, "original")
+	}
+	number("replicas", set.Replicas)
+	number("min", set.Min)
+	number("max", set.Max)
+	number("add", set.Add)
+	if set.SuspendJobs != nil {
+		parts = append(parts, "suspendJobs="+strconv.FormatBool(*set.SuspendJobs))
+	}
+	for _, budget := range set.Disruption {
+		name := "disruption"
+		if len(budget.Reasons) > 0 {
+			name = strings.Join(budget.Reasons, "+")
+		}
+		parts = append(parts, name+"="+budget.Nodes.String())
+	}
+	for _, name := range slices.Sorted(maps.Keys(set.Limits)) {
+		parts = append(parts, string(name)+"="+new(set.Limits[name]).String())
+	}
+	return strings.Join(parts, " ")
+}
+
+// title names a target in full.
+func title(t *preview.Target) string {
+	text := t.String()
+	if t.Workload != t.Ref {
+		text += " (scales " + t.Workload.String() + ")"
+	}
+	if t.Namespace != "" {
+		text += " in " + t.Namespace
+	}
+	return text
+}
+
+func original(t *preview.Target) string {
+	if t.Missing {
+		return "unknown"
+	}
+	return describe(t.Plan.Shape, t.Original())
+}
+
+func because(s preview.State) string { return strings.Join(s.Reasons(), ", ") }
