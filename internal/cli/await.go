@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -11,24 +12,23 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/render"
 )
 
 const (
 	defaultTimeout = 15 * time.Minute
 	// spannerTimeout allows for a resize, which can take an hour.
-	spannerTimeout = 2 * time.Hour
 	// silence is how long the operator may take to answer, or to find the target.
 	silence = 10 * time.Second
 )
 
 // awaitCapacity shows progress until the Override is Ready. It polls, and so outlasts a restart of the API server.
 func (d *demand) awaitCapacity(ctx context.Context, created *v1alpha1.Override) error {
-	timeout := d.timeout
-	if timeout == 0 {
-		if timeout = defaultTimeout; created.Spec.Target.Kind == v1alpha1.KindSpannerAutoscaler {
-			timeout = spannerTimeout
-		}
+	kind := kinds.Builtin.Named(created.Spec.Target.Kind)
+	timeout := cmp.Or(d.timeout, defaultTimeout)
+	if d.timeout == 0 && kind != nil {
+		timeout = max(timeout, kind.ReadyTimeout)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -16,6 +16,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/calendar"
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/validate"
 )
 
@@ -39,7 +40,7 @@ func newCalendarCommand(app *app) *cobra.Command {
 				}
 			}
 			now := app.now()
-			_, problems := validate.Object(c, validate.Env{Now: now})
+			_, problems := validate.Object(c, source.Env{Now: now})
 			if err := app.reportAsFlags(problems, "metadata.name", "NAME", "spec.", "--"); err != nil {
 				return err
 			}

@@ -23,6 +23,6 @@ func TestExplain(t *testing.T) {
 }
 
 func TestExplainQuietTargets(t *testing.T) {
-	contains(t, succeed(t, web, "explain", "-f", "-", "deploy/web").stdout, "replicas=2", "no Schedule or Override is aimed at it")
+	contains(t, succeed(t, web, "explain", "-f", "-", "deploy/web").stdout, "replicas=2", "no Schedule or Override selects it")
 	contains(t, succeed(t, web+webSchedule("default: {min: 1}"), "explain", "-f", "-", "deploy/web").stdout, "Because: original", "is met already", "No change before")
 }

@@ -94,7 +94,7 @@ func ours(kind, metadata, spec string) string {
 
 var web = object("apps/v1", "Deployment", "name: web", "replicas: 2")
 
-// webSchedule is aimed at web.
+// webSchedule names web.
 func webSchedule(spec string) string {
 	return ours("Schedule", "name: web", "target: {kind: Deployment, name: web}, "+spec)
 }

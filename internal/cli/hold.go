@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/render"
 )
 
@@ -110,7 +110,8 @@ func (o *holdOptions) run(ctx context.Context, arg string, command []string) err
 	if err := name.resolve(o.app); err != nil {
 		return err
 	}
-	if o.spec.Target = (v1alpha1.Target{Kind: name.gvk.Kind, Name: name.name}); target.Known(name.gvk.GroupKind()) == nil {
+	o.spec.Target = v1alpha1.Target{Kind: name.gvk.Kind, Name: name.name}
+	if kinds.Builtin.Get(name.gvk.GroupKind()) == nil {
 		o.spec.Target.APIVersion = name.gvk.GroupVersion().String()
 	}
 	namespace, err := o.home(name)

@@ -10,7 +10,7 @@ import (
 	"tidetable.dev/tidetable/internal/cli/importer"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/cli/preview"
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 )
 
 func newImportCommand(app *app) *cobra.Command {
@@ -69,7 +69,7 @@ func (in *input) convert(ctx context.Context) (importer.Result, error) {
 	}
 	var docs []*manifest.Document
 	for _, gvk := range importer.Kinds() {
-		if gvk.GroupKind() == target.NodePool.GroupKind() && namespace != "" {
+		if kinds.Builtin.ClusterScoped(gvk.GroupKind()) && namespace != "" {
 			continue
 		}
 		listed, err := preview.List(ctx, c, gvk, namespace)

@@ -17,7 +17,6 @@ import (
 	"tidetable.dev/tidetable/internal/cli/importer"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/cli/preview"
-	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
@@ -98,20 +97,20 @@ func (in *input) readCluster(ctx context.Context, names []objectName) (*preview.
 	if err != nil {
 		return nil, err
 	}
-	var kinds []schema.GroupVersionKind
+	var asked []schema.GroupKind
 	for i := range names {
 		if err := names[i].resolve(in.app); err != nil {
 			return nil, err
 		}
-		kinds = append(kinds, names[i].gvk)
+		asked = append(asked, names[i].gvk.GroupKind())
 	}
-	if pool := target.NodePool.GroupVersionKind; slices.Contains(kinds, pool) && !in.allNamespaces {
-		if slices.ContainsFunc(kinds, func(kind schema.GroupVersionKind) bool { return kind != pool }) {
-			return nil, invalidf("a NodePool is in no namespace; to name one beside other kinds, add -A")
+	if i := slices.IndexFunc(names, objectName.clusterScoped); i >= 0 && !in.allNamespaces {
+		if slices.ContainsFunc(names, func(n objectName) bool { return !n.clusterScoped() }) {
+			return nil, invalidf("a %s is in no namespace; to name one beside other kinds, add -A", names[i].gvk.Kind)
 		}
 		namespace = in.operatorNamespace
 	}
-	return preview.Cluster(ctx, c, in.options(namespace), kinds...)
+	return preview.Cluster(ctx, c, in.options(namespace), asked...)
 }
 
 // printFindings writes one on each line, and fails if any is a refusal.

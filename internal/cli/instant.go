@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
@@ -19,8 +19,8 @@ func (z *zoneFlag) add(flags *pflag.FlagSet, absent string) {
 const sharedZone = "by default the Schedules' own if they share one, else UTC"
 
 // of returns the zone for these targets. It is never the machine's.
-func (z zoneFlag) of(targets []*preview.Target) (*time.Location, error) {
-	if zones := preview.Zones(targets); z == "" && len(zones) == 1 {
+func (z zoneFlag) of(targets []*timeline.Target) (*time.Location, error) {
+	if zones := timeline.Zones(targets); z == "" && len(zones) == 1 {
 		return zones[0], nil
 	}
 	zone, err := window.Zone(string(z))

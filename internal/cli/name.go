@@ -15,9 +15,9 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/problem"
-	"tidetable.dev/tidetable/internal/engine/target"
-	"tidetable.dev/tidetable/internal/render"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 // objectName is a KIND/NAME argument.
@@ -34,8 +34,8 @@ func parseName(arg string) (objectName, error) {
 		return objectName{}, invalidf("%q is not KIND/NAME; write for example deployment/web, and give its namespace with -n", arg)
 	}
 	n := objectName{kind: strings.ToLower(kind), name: name}
-	for _, known := range target.Kinds {
-		if render.ShortNames[n.kind] == known || n.spells(known.GroupKind()) {
+	for _, known := range kinds.Builtin {
+		if n.kind == known.ShortName || n.spells(known.GroupKind()) {
 			n.gvk = known.GroupVersionKind
 		}
 	}
@@ -60,6 +60,8 @@ func (n objectName) spells(gk schema.GroupKind) bool {
 	return (typed.Resource == plural.Resource || typed.Resource == singular.Resource) &&
 		(typed.Group == "" || typed.Group == gk.Group || full != nil && full.Group == gk.Group)
 }
+
+func (n objectName) clusterScoped() bool { return kinds.Builtin.ClusterScoped(n.gvk.GroupKind()) }
 
 func (n objectName) isOverride() bool {
 	return n.spells(v1alpha1.GroupVersion.WithKind(v1alpha1.KindOverride).GroupKind())
@@ -89,18 +91,18 @@ func (n *objectName) resolve(app *app) error {
 
 func kindWords() []string {
 	var words []string
-	for _, kind := range target.Kinds {
+	for _, kind := range kinds.Builtin {
 		words = append(words, strings.ToLower(kind.Kind))
 	}
 	return words
 }
 
 // find returns the targets of that name, in any of the preview's namespaces.
-func (n objectName) find(p *preview.Preview, namespace string) ([]*preview.Target, error) {
-	var found []*preview.Target
+func (n objectName) find(p *preview.Preview, namespace string) ([]*timeline.Target, error) {
+	var found []*timeline.Target
 	var others []string
 	for _, t := range p.All() {
-		for _, ref := range t.Names() {
+		for _, ref := range t.Names {
 			kind := ref.GroupKind == n.gvk.GroupKind() || n.gvk.Empty() && n.spells(ref.GroupKind)
 			if kind && ref.Name == n.name && (namespace == "" || ref.Namespace == "" || ref.Namespace == namespace) {
 				found = append(found, t)
@@ -113,9 +115,9 @@ func (n objectName) find(p *preview.Preview, namespace string) ([]*preview.Targe
 	}
 	switch closest := problem.Closest(n.String(), others); closest {
 	case "", n.String():
-		return nil, invalidf("there is no %s, and nothing is aimed at it; check the name and -n", n)
+		return nil, invalidf("there is no %s, and no Schedule or Override names it; check the name and -n", n)
 	default:
-		return nil, invalidf("there is no %s, and nothing is aimed at it; did you mean %s?", n, closest)
+		return nil, invalidf("there is no %s, and no Schedule or Override names it; did you mean %s?", n, closest)
 	}
 }
 

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/engine/target"
-	"tidetable.dev/tidetable/internal/engine/validate"
+	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/source"
 )
 
 // madeByLabel says which command made an Override, so that release ends only what hold left behind.
@@ -72,7 +72,7 @@ func (o *overrider) open() error {
 
 // home is the namespace of the Overrides of a target.
 func (o *overrider) home(name objectName) (string, error) {
-	if name.gvk == target.NodePool.GroupVersionKind && o.givenNamespace() == "" {
+	if name.clusterScoped() && o.givenNamespace() == "" {
 		return o.operatorNamespace, nil
 	}
 	return o.clusterNamespace()
@@ -147,7 +147,8 @@ func (d *demand) draft(namespace, prefix, madeBy string) (*v1alpha1.Override, er
 	if d.until != "" {
 		override.Spec.Until = new(metav1.NewTime(until))
 	}
-	_, life, problems := validate.Override(override, validate.Env{Now: now, OperatorNamespace: d.operatorNamespace})
+	compiled := source.Compile(override, source.Env{Now: now, OperatorNamespace: d.operatorNamespace, Kinds: kinds.Builtin})
+	life, problems := compiled.Life, compiled.Problems
 	if !problems.Refused() && !life.Until.IsZero() && !life.Until.After(now) {
 		problems.Refuse(nil, "the end, %s, has passed; write a later time, or --for 2h", life.Until.In(zone).Format(time.RFC3339))
 	}

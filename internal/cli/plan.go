@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/render"
 )
 
@@ -110,11 +111,11 @@ func (o *planOptions) run(ctx context.Context, args []string) error {
 	return cmp.Or(err, out.Flush())
 }
 
-func (o *planOptions) choose(p *preview.Preview, names []objectName) ([]*preview.Target, error) {
+func (o *planOptions) choose(p *preview.Preview, names []objectName) ([]*timeline.Target, error) {
 	if len(names) == 0 {
 		return p.Targets, nil
 	}
-	var chosen []*preview.Target
+	var chosen []*timeline.Target
 	for _, name := range names {
 		found, err := name.find(p, o.namespaceOfNames())
 		if err != nil {
@@ -122,7 +123,7 @@ func (o *planOptions) choose(p *preview.Preview, names []objectName) ([]*preview
 		}
 		chosen = append(chosen, found...)
 	}
-	return slices.DeleteFunc(slices.Clone(p.Targets), func(t *preview.Target) bool { return !slices.Contains(chosen, t) }), nil
+	return slices.DeleteFunc(slices.Clone(p.Targets), func(t *timeline.Target) bool { return !slices.Contains(chosen, t) }), nil
 }
 
 func (o *planOptions) setRange(p *render.Plan) (err error) {
@@ -170,8 +171,8 @@ func fraction(p render.Plan, limit, work int64) string {
 	return strconv.FormatInt(hours/24, 10) + "d"
 }
 
-func (o *planOptions) sayWhatIsAbsent(targets []*preview.Target) {
-	missing := slices.DeleteFunc(slices.Clone(targets), func(t *preview.Target) bool { return !t.Missing })
+func (o *planOptions) sayWhatIsAbsent(targets []*timeline.Target) {
+	missing := slices.DeleteFunc(slices.Clone(targets), func(t *timeline.Target) bool { return !t.Missing })
 	switch {
 	case len(targets) == 0 && len(o.files) == 0 && !o.allNamespaces:
 		o.say("Nothing is scheduled in this namespace; -A reads the whole cluster.")

@@ -1,4 +1,4 @@
-// Package operator wires the controllers and the webhook into one manager.
+// Package operator wires the cache, the reconcilers and the webhook into one manager.
 package operator
 
 import (
@@ -17,11 +17,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/validate"
 	"tidetable.dev/tidetable/internal/kube"
-	"tidetable.dev/tidetable/internal/operator/controller"
+	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/operator/calendars"
+	"tidetable.dev/tidetable/internal/operator/metrics"
+	"tidetable.dev/tidetable/internal/operator/overrides"
+	"tidetable.dev/tidetable/internal/operator/queue"
+	"tidetable.dev/tidetable/internal/operator/schedules"
 	"tidetable.dev/tidetable/internal/operator/spanner"
+	"tidetable.dev/tidetable/internal/operator/status"
+	"tidetable.dev/tidetable/internal/operator/targets"
 	"tidetable.dev/tidetable/internal/operator/webhook"
 )
 
@@ -90,23 +100,39 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 	if err != nil {
 		return err
 	}
-	c, err := controller.Setup(mgr, client, o.Clock, o.Namespace, o.Webhook.Enabled())
-	if err != nil {
-		return err
-	}
-	err = errors.Join(
-		spanner.Setup(mgr, o.Clock, c.Calendar, o.Spanner),
-		webhook.Setup(mgr, o.Namespace, o.review, c.Admit, o.Webhook),
-		mgr.AddHealthzCheck("ping", healthz.Ping),
-	)
-	if err != nil {
+	if err := setup(mgr, client, o); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
 }
 
-// review checks an object without the cluster, of which the webhook's caller may have no right to know.
-func (o Options) review(_ context.Context, object client.Object) problem.List {
-	_, problems := validate.Object(object, validate.Env{Now: o.Clock.Now(), OperatorNamespace: o.Namespace})
-	return problems
+// setup adds every part to the manager. The cache and the webhook run on every replica, and the rest on the leader.
+func setup(mgr manager.Manager, kubeClient *kube.Client, o Options) error {
+	c := cache.New(kubeClient, o.Clock, kinds.Builtin, o.Namespace)
+	tracker := status.NewTracker(c, o.Clock)
+	statuses := status.NewWriter(tracker, mgr.GetEventRecorder(v1alpha1.FieldManager))
+	counters := &metrics.Metrics{Cache: c, Tracker: tracker}
+	writer := targets.New(targets.Options{Cache: c, Tracker: tracker, Metrics: counters, Clock: o.Clock, Webhook: o.Webhook.Enabled()})
+	reconcilers := manager.RunnableFunc(func(ctx context.Context) error {
+		if !c.WaitForSync(ctx) {
+			return nil
+		}
+		return queue.Run(ctx,
+			writer,
+			schedules.New(c, statuses, o.Clock, writer.Gate),
+			overrides.New(c, kubeClient, statuses, o.Clock, writer.Enqueue),
+			calendars.New(c, kubeClient, o.Clock, writer.Gate),
+		)
+	})
+	// The webhook's caller may have no right to know of the cluster, so an object is checked by itself.
+	check := func(_ context.Context, obj client.Object) problem.List {
+		_, problems := validate.Object(obj, source.Env{Now: o.Clock.Now(), OperatorNamespace: o.Namespace, Kinds: c.Kinds()})
+		return problems
+	}
+	return errors.Join(
+		mgr.Add(c), mgr.Add(reconcilers), mgr.Add(counters), mgr.Add(gcPacer{writer.Gate}),
+		spanner.Setup(mgr, o.Clock, c.ValidCalendar, o.Spanner),
+		webhook.Setup(mgr, o.Namespace, check, c.Admit, o.Webhook),
+		mgr.AddReadyzCheck("caches", c.Ready), mgr.AddHealthzCheck("ping", healthz.Ping),
+	)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
@@ -18,7 +18,7 @@ const (
 var bars = []rune("▁▂▃▄▅▆▇█")
 
 // strip draws one character between each two edges, as high as the mean level then. It is blank outside the timeline.
-func strip(line preview.Timeline, m measure, edges []time.Time) string {
+func strip(line timeline.Timeline, m measure, edges []time.Time) string {
 	var b strings.Builder
 	peak := m.peak()
 	i := max(0, sort.Search(len(line.Steps), func(i int) bool { return line.Steps[i].At.After(edges[0]) })-1)

@@ -10,20 +10,21 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
 // explanation is one target at one instant.
 type explanation struct {
 	Plan
-	target           *preview.Target
-	state, unshifted preview.State
+	target           *timeline.Target
+	state, unshifted timeline.State
 }
 
 // Explain writes why a target has its values at an instant: who won, who lost, and what is next.
-func Explain(w io.Writer, t *preview.Target, at time.Time, zone *time.Location) error {
+func Explain(w io.Writer, t *timeline.Target, at time.Time, zone *time.Location) error {
 	out := &strings.Builder{}
 	row(out, title(t)+" at "+at.In(zone).Format(dateTimeLayout)+", "+zone.String())
 	row(out)
@@ -46,8 +47,8 @@ func Explain(w io.Writer, t *preview.Target, at time.Time, zone *time.Location) 
 func (e explanation) answer(w io.Writer) {
 	t, table := e.target, newTable(w)
 	row(table, "Values:", describe(t.Plan.Shape, e.state))
-	if len(t.Claims) == 0 && t.Frozen == nil {
-		row(table, "Because:", "no Schedule or Override is aimed at it")
+	if len(t.Sources) == 0 && t.FrozenBy == nil {
+		row(table, "Because:", "no Schedule or Override selects it")
 	} else {
 		row(table, "Because:", because(e.state))
 	}
@@ -55,14 +56,14 @@ func (e explanation) answer(w io.Writer) {
 	if shift := e.shift(); shift != "" {
 		row(table, "Shifted:", shift)
 	}
-	if t.Frozen != nil {
-		row(table, "Frozen:", fmt.Sprintf("it stays as the Schedules left it until %s is mended: %s", t.Frozen.ID(), t.Frozen.Unknown))
+	if t.FrozenBy != nil {
+		row(table, "Frozen:", fmt.Sprintf("it stays as the Schedules left it until %s is mended: %s", t.FrozenBy.ID, t.FrozenBy.Message))
 	}
-	for _, c := range t.Inactive() {
-		if c.Absent && !c.Source.Override {
-			row(table, "Ignored:", c.ID()+" is suspended")
-		} else if !c.Absent && c != t.Frozen {
-			row(table, "Ignored:", c.ID()+" is invalid: "+c.Unknown)
+	for _, s := range t.Ignored {
+		if s.State == source.Absent && !s.Override {
+			row(table, "Ignored:", s.ID+" is suspended")
+		} else if s.State == source.Unknown && s != t.FrozenBy {
+			row(table, "Ignored:", s.ID+" is invalid: "+s.Message)
 		}
 	}
 	table.Flush()
@@ -103,11 +104,11 @@ func (e explanation) rank(rule *plan.Rule) string {
 	if rule.IsDefault() {
 		return "default"
 	}
-	for _, c := range e.target.Claims {
-		if !slices.Contains(c.Source.Rules, rule) {
+	for _, c := range e.target.Sources {
+		if !slices.Contains(c.Rules, rule) {
 			continue
 		}
-		if c.Source.Override {
+		if c.Override {
 			return "override"
 		}
 		return strconv.Itoa(int(rule.Priority))

@@ -13,8 +13,8 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
-	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 var (
@@ -102,12 +102,12 @@ func (p Plan) HTML(w io.Writer) error {
 
 func (p Plan) pageData() pageData {
 	data := pageData{From: p.From.Unix(), Until: p.Until.Unix(), Now: p.Now.Unix(), Targets: make([]pageTarget, len(p.Targets))}
-	data.Zones = collect(append([]*time.Location{p.Zone}, preview.Zones(p.Targets)...), (*time.Location).String)
+	data.Zones = collect(append([]*time.Location{p.Zone}, timeline.Zones(p.Targets)...), (*time.Location).String)
 
 	// A ClusterSchedule's rules and a Calendar serve many targets, and are evaluated once.
 	type laneKey struct {
 		rule     *plan.Rule
-		holidays preview.Holidays
+		holidays timeline.Holidays
 	}
 	var keys []laneKey
 	lanes := map[laneKey]int{}
@@ -115,7 +115,7 @@ func (p Plan) pageData() pageData {
 		rules := slices.DeleteFunc(t.Plan.Rules(), (*plan.Rule).IsDefault)
 		data.Targets[i].Lanes = collect(slices.Concat(
 			collect(rules, func(r *plan.Rule) laneKey { return laneKey{rule: r} }),
-			collect(t.Holidays(), func(h preview.Holidays) laneKey { return laneKey{holidays: h} }),
+			collect(t.Holidays(), func(h timeline.Holidays) laneKey { return laneKey{holidays: h} }),
 		), func(key laneKey) int { return intern(lanes, &keys, key) })
 	}
 	data.Lanes = make([]pageLane, len(keys))
@@ -148,7 +148,7 @@ func intern[T comparable](index map[T]int, list *[]T, value T) int {
 	return i
 }
 
-func (p Plan) fill(out *pageTarget, t *preview.Target) {
+func (p Plan) fill(out *pageTarget, t *timeline.Target) {
 	line := t.Timeline(p.From, p.Until)
 	all, u := measures(t, line), usageOf(t, line)
 	shown := telling(all)
@@ -172,8 +172,8 @@ func (p Plan) fill(out *pageTarget, t *preview.Target) {
 		}
 		out.States = append(out.States, state)
 	}
-	out.times = p.series(collect(line.Steps, func(s preview.Step) time.Time { return s.At }))
-	out.Steps = listOf(collect(line.Steps, func(s preview.Step) int64 { return int64(s.State) }))
+	out.times = p.series(collect(line.Steps, func(s timeline.Step) time.Time { return s.At }))
+	out.Steps = listOf(collect(line.Steps, func(s timeline.Step) int64 { return int64(s.State) }))
 }
 
 func known(level float64) *float64 {
@@ -196,7 +196,7 @@ func (p Plan) ruleLane(rule *plan.Rule) pageLane {
 	return lane
 }
 
-func (p Plan) calendarLane(h preview.Holidays) pageLane {
+func (p Plan) calendarLane(h timeline.Holidays) pageLane {
 	lane := pageLane{Type: "calendar", ID: v1alpha1.KindCalendar + "/" + h.Name, Name: h.Name}
 	var edges []time.Time
 	for _, entry := range h.Calendar.Entries(h.Zone, p.From, p.Until) {

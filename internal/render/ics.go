@@ -12,8 +12,8 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
-	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
@@ -26,7 +26,7 @@ var ErrTooManyEvents = errors.New("there are more than " + Count(MaxEvents, "win
 // series is the openings of one rule, which may serve many targets.
 type series struct {
 	rule      *plan.Rule
-	targets   []*preview.Target
+	targets   []*timeline.Target
 	intervals []window.Interval
 }
 

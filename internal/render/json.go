@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 // JSON writes each target's changes of values, one on a line.
@@ -25,8 +25,8 @@ func (p Plan) JSON(w io.Writer) error {
 		}
 		b = fmt.Appendf(b, "\n  {\"kind\": %s, \"namespace\": %s, \"name\": %s, \"steps\": [", marshal(t.Kind), marshal(t.Namespace), marshal(t.Name))
 		line := t.Timeline(p.From, p.Until)
-		values := collect(line.States, func(s preview.State) string { return valuesJSON(t.Plan.Shape, s) })
-		because := collect(line.States, func(s preview.State) string { return marshal(s.Reasons()) })
+		values := collect(line.States, func(s timeline.State) string { return valuesJSON(t.Plan.Shape, s) })
+		because := collect(line.States, func(s timeline.State) string { return marshal(s.Reasons()) })
 		for step := range line.Changes(values) {
 			b = step.At.AppendFormat(append(b, "\n    {\"at\": \""...), time.RFC3339Nano)
 			b = append(append(b, `", "values": `...), values[step.State]...)
@@ -42,7 +42,7 @@ func (p Plan) JSON(w io.Writer) error {
 	return err
 }
 
-func valuesJSON(shape plan.Shape, s preview.State) string {
+func valuesJSON(shape plan.Shape, s timeline.State) string {
 	switch shape {
 	case plan.Count:
 		return fmt.Sprintf(`{"replicas": %s}`, marshal(certain(s.Least.Min, s.Most.Min)))
@@ -73,7 +73,7 @@ func certain[T comparable](least, most T) *T {
 	return &least
 }
 
-func certainLimit(s preview.State, name corev1.ResourceName) *resource.Quantity {
+func certainLimit(s timeline.State, name corev1.ResourceName) *resource.Quantity {
 	if most, limited := s.Most.Limits[name]; limited && most.Equal(s.Least.Limits[name]) {
 		return &most
 	}

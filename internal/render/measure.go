@@ -6,9 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/plan"
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 // measure is one number for each state of a timeline, to draw. It is NaN where it is an unknown original.
@@ -24,11 +23,11 @@ const jobsRun, disruptionAllowed = "jobs run", "disruption allowed"
 func (m measure) counted() bool { return m.name != jobsRun && m.name != disruptionAllowed }
 
 // measures returns what can be drawn of a target, the most telling first.
-func measures(t *preview.Target, line preview.Timeline) []measure {
+func measures(t *timeline.Target, line timeline.Timeline) []measure {
 	var all []measure
 	add := func(name string, level func(plan.Values) float64) {
 		lowest := level(t.Plan.Original)
-		all = append(all, measure{name, collect(line.States, func(s preview.State) float64 {
+		all = append(all, measure{name, collect(line.States, func(s timeline.State) float64 {
 			if least := level(s.Least); least == level(s.Most) || least > max(lowest, 1) {
 				return least
 			}
@@ -96,13 +95,13 @@ type usage struct {
 
 const replicaHours = "replica-hours"
 
-func usageOf(t *preview.Target, line preview.Timeline) usage {
+func usageOf(t *timeline.Target, line timeline.Timeline) usage {
 	if t.Missing || t.Plan.Shape != plan.Count && t.Plan.Shape != plan.Bounds {
 		return usage{}
 	}
 	u := usage{unit: replicaHours}
-	if t.GroupKind == target.SpannerAutoscaler.GroupKind() {
-		u.unit = "unit-hours"
+	if t.Type.Unit != "" {
+		u.unit = t.Type.Unit + "-hours"
 	}
 	var seconds int64
 	for step, end := range line.Spans() {

@@ -11,8 +11,7 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/internal/cli/manifest"
-	"tidetable.dev/tidetable/internal/cli/preview"
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 // nextChanges is how many lines of coming changes end an overview.
@@ -27,7 +26,7 @@ type summary struct {
 
 type change struct {
 	at              time.Time
-	target          *preview.Target
+	target          *timeline.Target
 	values, because string
 }
 
@@ -74,7 +73,7 @@ func (p Plan) overview(w io.Writer) error {
 	return err
 }
 
-func summarize(t *preview.Target, line preview.Timeline, a axis) summary {
+func summarize(t *timeline.Target, line timeline.Timeline, a axis) summary {
 	m := telling(measures(t, line))
 	s := summary{chart: strip(line, m, a.edges), changes: -1}
 	if known := slices.DeleteFunc(slices.Clone(m.levels), math.IsNaN); len(known) > 0 && m.counted() {
@@ -129,19 +128,8 @@ func shared(changes []change, noun string, text func(change) string) string {
 }
 
 // shortName is a target as kubectl takes it.
-func shortName(t *preview.Target) string {
-	for short, kind := range ShortNames {
-		if kind.GroupKind() == t.GroupKind {
-			return short + "/" + t.Name
-		}
-	}
-	return strings.ToLower(t.Kind) + "/" + t.Name
-}
-
-// ShortNames are kubectl's names for the known kinds.
-var ShortNames = map[string]*target.Kind{
-	"deploy": target.Deployment, "sts": target.StatefulSet, "hpa": target.HPA,
-	"fhpa": target.FederatedHPA, "so": target.ScaledObject, "cj": target.CronJob,
+func shortName(t *timeline.Target) string {
+	return cmp.Or(t.Type.ShortName, strings.ToLower(t.Kind)) + "/" + t.Name
 }
 
 // shorten cuts out the middle, since names tend to differ at their ends.

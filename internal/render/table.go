@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/internal/cli/manifest"
-	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 const (
@@ -74,7 +74,7 @@ func (p Plan) details(w io.Writer, maxChanges int) error {
 }
 
 // chart draws a line for each day, or one for the whole of a long or very short plan.
-func (p Plan) chart(w io.Writer, days []day, line preview.Timeline, m measure) {
+func (p Plan) chart(w io.Writer, days []day, line timeline.Timeline, m measure) {
 	const margin = len(dayLayout) + 2
 	if len(days) > fewDays || p.Until.Sub(p.From) <= 12*time.Hour {
 		a := p.axis(p.columns() - margin)
@@ -111,7 +111,7 @@ func legend(m measure) string {
 	return m.name + ":  " + strings.Join(keys, "   ")
 }
 
-func (p Plan) changes(w io.Writer, t *preview.Target, line preview.Timeline, most int) {
+func (p Plan) changes(w io.Writer, t *timeline.Target, line timeline.Timeline, most int) {
 	table := newTable(w)
 	row(table, "WHEN", "VALUES", "BECAUSE")
 	values, n := descriptions(t, line), 0
@@ -126,8 +126,8 @@ func (p Plan) changes(w io.Writer, t *preview.Target, line preview.Timeline, mos
 	}
 }
 
-func descriptions(t *preview.Target, line preview.Timeline) []string {
-	return collect(line.States, func(s preview.State) string { return describe(t.Plan.Shape, s) })
+func descriptions(t *timeline.Target, line timeline.Timeline) []string {
+	return collect(line.States, func(s timeline.State) string { return describe(t.Plan.Shape, s) })
 }
 
 // when shows an instant, with the year, the seconds and the offset only where they are needed.

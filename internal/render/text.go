@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/message"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 const (
@@ -31,7 +31,7 @@ func Count(n int, noun string) string {
 }
 
 // describe shows a state on one line. What depends on an unknown original is shown as far as it is known.
-func describe(shape plan.Shape, s preview.State) string {
+func describe(shape plan.Shape, s timeline.State) string {
 	switch {
 	case s.Least.Equal(s.Most):
 		return shape.Format(s.Least)
@@ -67,11 +67,11 @@ func between(name string, least, most, lowest int32) string {
 	switch {
 	case least == most:
 		return fmt.Sprintf("%s=%d", name, least)
-	case most > preview.Huge && least-(most-preview.Huge) <= lowest:
-		return fmt.Sprintf("%s=original+%d", name, most-preview.Huge)
-	case most >= preview.Huge/100 && least <= lowest: // a ramp passes through fractions of Huge
+	case most > timeline.Huge && least-(most-timeline.Huge) <= lowest:
+		return fmt.Sprintf("%s=original+%d", name, most-timeline.Huge)
+	case most >= timeline.Huge/100 && least <= lowest: // a ramp passes through fractions of Huge
 		return name + "=original"
-	case most >= preview.Huge/100:
+	case most >= timeline.Huge/100:
 		return fmt.Sprintf("%s≥%d", name, least)
 	case least <= lowest:
 		return fmt.Sprintf("%s≤%d", name, most)
@@ -111,7 +111,7 @@ func Settings(set *v1alpha1.Settings) string {
 }
 
 // title names a target in full.
-func title(t *preview.Target) string {
+func title(t *timeline.Target) string {
 	text := t.String()
 	if t.Workload != t.Ref {
 		text += " (scales " + t.Workload.String() + ")"
@@ -122,11 +122,11 @@ func title(t *preview.Target) string {
 	return text
 }
 
-func original(t *preview.Target) string {
+func original(t *timeline.Target) string {
 	if t.Missing {
 		return "unknown"
 	}
 	return describe(t.Plan.Shape, t.Original())
 }
 
-func because(s preview.State) string { return strings.Join(s.Reasons(), ", ") }
+func because(s timeline.State) string { return strings.Join(s.Reasons(), ", ") }

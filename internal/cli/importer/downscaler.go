@@ -145,7 +145,7 @@ func (c *change) downscaledWorkload(doc *manifest.Document, ns *sleepyNamespace)
 	selected := ns.selectors[kind] != nil && object.Metadata.Labels[v1alpha1.ExcludeLabel] != "true" && metav1.GetControllerOfNoCopy(&object.Metadata) == nil
 	if len(down.windows) == 0 {
 		c.warnOfIdle(own)
-		if saved.given() && !c.aimedAt(doc, object.Metadata.Labels) {
+		if saved.given() && !c.alreadySelected(doc, object.Metadata.Labels) {
 			c.warn(saved.at, "a downscaler has put this to sleep, but no schedule in the input covers it; "+
 				"add its Namespace or --downscaler-default, or wake it by hand")
 		}

@@ -141,8 +141,8 @@ func (in *input) readOwn() *ownObjects {
 	return own
 }
 
-// aimedAt reports whether one of Tidetable's objects in the input may choose an object.
-func (in *input) aimedAt(doc *manifest.Document, set labels.Set) bool {
+// alreadySelected reports whether one of Tidetable's objects in the input may choose an object.
+func (in *input) alreadySelected(doc *manifest.Document, set labels.Set) bool {
 	own, k := in.own(), in.keyOf(doc)
 	selectors := slices.Concat(own.selectors[key{kind: k.kind}], own.selectors[key{k.kind, k.namespace, ""}])
 	return own.named[k] || set[v1alpha1.ExcludeLabel] != "true" && slices.ContainsFunc(selectors, func(s labels.Selector) bool { return s.Matches(set) })

@@ -37,7 +37,7 @@ func (c *change) karpenter(doc *manifest.Document) {
 	var pool nodePool
 	problems := doc.Decode(&pool)
 	budgets := pool.Spec.Disruption.Budgets
-	if !slices.ContainsFunc(budgets, scheduled) || c.aimedAt(doc, pool.Metadata.Labels) || slices.ContainsFunc(pool.Metadata.ManagedFields, budgetsAreOurs) {
+	if !slices.ContainsFunc(budgets, scheduled) || c.alreadySelected(doc, pool.Metadata.Labels) || slices.ContainsFunc(pool.Metadata.ManagedFields, budgetsAreOurs) {
 		return
 	}
 	if c.findings = doc.Findings(problems); c.refused() {

@@ -10,10 +10,13 @@ import (
 
 	"github.com/robfig/cron/v3"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/validate"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
@@ -35,17 +38,17 @@ func checkOutput(t *testing.T, result Result) []*plan.Source {
 	var sources []*plan.Source
 	text := written(t, result.Output)
 	for _, doc := range load(t, text) {
-		object, err := scheme.New(doc.GVK)
+		obj, err := scheme.New(doc.GVK)
 		if err != nil {
 			continue // another tool's
 		}
-		problems := doc.DecodeStrict(object)
-		claim, found := validate.Object(object, validate.Env{Now: monday})
+		problems := doc.DecodeStrict(obj)
+		compiled, found := validate.Object(obj.(client.Object), source.Env{Now: monday, Kinds: kinds.Builtin})
 		if err := append(problems, found...).Err(); err != nil {
 			t.Fatalf("%s: %v\n%s", doc, err, text)
 		}
-		if claim != nil {
-			sources = append(sources, claim.Source)
+		if compiled != nil {
+			sources = append(sources, compiled.RuleSet)
 		}
 	}
 	return sources

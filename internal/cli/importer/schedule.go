@@ -10,8 +10,9 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/plan"
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/source"
 )
 
 const (
@@ -124,9 +125,8 @@ func (c *change) schedule(d *draft) {
 		c.refuse(specOf(d.sources[0]), "names no target; give the name of what it scales")
 		return
 	}
-	source, problems := plan.CompileSchedule(d.name, o.schedule, nil)
-	_, found := target.Aim(target.ClaimKey{Kind: o.kind, Namespace: c.key(o.kind, o.namespace, "").namespace, Name: o.name}, &d.Target, source, target.Scope{})
-	for _, p := range append(problems, found...) {
+	key := source.Key{Kind: o.kind, Namespace: c.key(o.kind, o.namespace, "").namespace, Name: o.name}
+	for _, p := range source.CompileSchedule(key, o.schedule, source.Env{Kinds: kinds.Builtin}).Problems {
 		if p.Warning {
 			continue
 		}

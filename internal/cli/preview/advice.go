@@ -4,78 +4,76 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
-// maxAlike is how many targets are named in the warnings about one field.
-const maxAlike = 5
-
-var targetPath = field.NewPath("spec", "target")
+// maxPerField is how many targets are named in the warnings about one field.
+const maxPerField = 5
 
 // advise returns the warnings that only show once a source meets its target.
-func (p *Preview) advise(f ledger.Preview) []manifest.Finding {
-	if len(f.Claims) == 0 {
+func (p *Preview) advise(planned ledger.Planned) []manifest.Finding {
+	if len(planned.Sources) == 0 {
 		return nil
 	}
 	var all []manifest.Finding
-	for _, o := range f.Objects() {
-		if twice, ok := p.shadowed[o.Ref()]; ok {
+	for _, o := range planned.Objects() {
+		if twice, ok := p.duplicates[o.Ref()]; ok {
 			all = append(all, twice)
 		}
 	}
-	hindrances := p.hindrances(f)
-	for _, c := range f.Claims {
+	obstacles := p.obstacles(planned)
+	for _, s := range planned.Sources {
 		var problems problem.List
-		if f.Plan != nil {
-			problems = f.Advise(c, f.Accounts)
+		if planned.Plan != nil {
+			problems = planned.Advise(s, planned.Records)
 		}
-		for _, text := range hindrances {
-			problems.Warn(targetPath, "%s", text)
+		for _, text := range obstacles {
+			problems.Warn(source.TargetPath, "%s", text)
 		}
-		all = append(all, p.sources[c.ClaimKey].doc.Findings(problems)...)
+		all = append(all, p.sources[s.Key].doc.Findings(problems)...)
 	}
 	return all
 }
 
-// hindrances says what would defeat or undo the plan.
-func (p *Preview) hindrances(f ledger.Preview) []string {
-	texts := []string{f.Blocked}
-	if f.Plan != nil {
-		t := f.Target
+// obstacles lists what would defeat or undo the plan.
+func (p *Preview) obstacles(planned ledger.Planned) []string {
+	texts := []string{planned.Blocked}
+	if planned.Plan != nil {
+		t := planned.Target
 		if t.Main == nil && !p.live { // the workload is only not among the files
-			t.Main = &target.Object{}
+			t.Main = &object.Object{}
 		}
-		texts = append(append(texts, t.Obstacle(f.Accounts), t.Guard()), p.cures(f)...)
+		texts = append(append(texts, t.Obstacle(planned.Records), t.Guard()), p.gitOpsAdvice(planned)...)
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
-// cures names what a GitOps controller needs for each field that the coming steps write, beside the chart's webhook.
-func (p *Preview) cures(f ledger.Preview) []string {
+// gitOpsAdvice names what a GitOps controller needs for each field that the coming steps write, beside the chart's webhook.
+func (p *Preview) gitOpsAdvice(planned ledger.Planned) []string {
 	const lookAhead = 32
-	owned := func(o *target.Object) bool {
-		return slices.ContainsFunc(o.Fields, func(f target.Field) bool { return f.GitOps != "" })
+	owned := func(o *object.Object) bool {
+		return slices.ContainsFunc(o.Fields, func(f object.Field) bool { return f.GitOps != "" })
 	}
-	if !slices.ContainsFunc(f.Objects(), owned) {
+	if !slices.ContainsFunc(planned.Objects(), owned) {
 		return nil
 	}
-	var cures []string
-	steps, _ := f.Plan.Upcoming(p.options.Now, lookAhead)
-	ahead := f.Ahead(f.Plan, f.Accounts, nil, p.options.Now)
+	var all []string
+	steps, _ := planned.Plan.Upcoming(p.options.Now, lookAhead)
+	ahead := planned.Ahead(planned.Plan, planned.Records, nil, p.options.Now)
 	for _, step := range steps {
-		for _, want := range f.Wants(step.Answer, ahead, f.Accounts) {
-			if cure := want.Object.GitOpsCure(want.Field, true); want.Held && !slices.Contains(cures, cure) {
-				cures = append(cures, cure)
+		for _, desired := range planned.Desired(step.Answer, ahead, planned.Records) {
+			if advice := desired.Object.GitOpsAdvice(desired.Field, true); desired.Held && !slices.Contains(all, advice) {
+				all = append(all, advice)
 			}
 		}
 	}
-	return cures
+	return all
 }
 
 // reportAdvice adds the advice, but does not repeat itself for each of a selector's thousand targets.
@@ -90,10 +88,10 @@ func (p *Preview) reportAdvice(all []manifest.Finding) {
 	}
 	for _, a := range all {
 		at := place{a.Document, a.Field}
-		if said[at]++; said[at] == maxAlike && totals[at] > maxAlike {
-			a.Message += fmt.Sprintf(" (and %d more warnings about this field)", totals[at]-maxAlike)
+		if said[at]++; said[at] == maxPerField && totals[at] > maxPerField {
+			a.Message += fmt.Sprintf(" (and %d more warnings about this field)", totals[at]-maxPerField)
 		}
-		if said[at] <= maxAlike {
+		if said[at] <= maxPerField {
 			p.Findings = append(p.Findings, a)
 		}
 	}
@@ -102,12 +100,13 @@ func (p *Preview) reportAdvice(all []manifest.Finding) {
 // Gaps are what a plan needs and the objects lack. They say nothing against the objects, which may be applied apart.
 // A refusal means that there is no plan.
 func (p *Preview) Gaps() []manifest.Finding {
-	reached := map[*target.Claim]bool{}
-	missing := map[*target.Claim]*Target{}
+	selecting := map[*source.Source]bool{}
+	missing := map[*source.Source]*timeline.Target{}
 	for _, t := range p.Targets {
-		for _, c := range t.Claims {
-			if reached[c] = true; t.Missing {
-				missing[c] = t
+		for _, s := range t.Sources {
+			selecting[s] = true
+			if t.Missing {
+				missing[s] = t
 			}
 		}
 	}
@@ -115,22 +114,22 @@ func (p *Preview) Gaps() []manifest.Finding {
 	for _, s := range p.sortedSources() {
 		var problems problem.List
 		switch {
-		case s.Absent || s.Namespace == "" && !p.shows(""):
-		case s.Unknown != "":
-			for _, use := range s.calendars {
-				if _, given := p.calendars[use.name]; !given && !p.live {
-					problems.Refuse(use.path, "Calendar %q is not among the files; add its manifest with another -f (kubectl get calendar %s -o yaml prints it)", use.name, use.name)
+		case s.State == source.Absent || s.Key.Namespace == "" && !p.shows(""):
+		case s.State == source.Unknown:
+			for _, use := range s.Calendars {
+				if use.Calendar == nil && !p.live {
+					problems.Refuse(use.Path, "Calendar %q is not among the files; add its manifest with another -f (kubectl get calendar %s -o yaml prints it)", use.Name, use.Name)
 				}
 			}
-		case missing[s.Claim] != nil && p.live:
-			problems.Warn(targetPath, "%s does not exist; the plan is what it would get", missing[s.Claim].Qualified())
-		case reached[s.Claim]:
+		case missing[s.Source] != nil && p.live:
+			problems.Warn(source.TargetPath, "%s does not exist; the plan is what it would get", missing[s.Source].Qualified())
+		case selecting[s.Source]:
 		case p.live:
-			problems.Warn(targetPath, "it selects nothing")
-		case s.Kind == v1alpha1.KindClusterSchedule:
-			problems.Warn(targetPath, "it selects nothing among the files; add the manifests of its targets and of their Namespaces with another -f")
+			problems.Warn(source.TargetPath, "it selects nothing")
+		case s.Key.Kind == v1alpha1.KindClusterSchedule:
+			problems.Warn(source.TargetPath, "it selects nothing among the files; add the manifests of its targets and of their Namespaces with another -f")
 		default:
-			problems.Warn(targetPath, "it selects nothing among the files; add the manifests of its targets with another -f")
+			problems.Warn(source.TargetPath, "it selects nothing among the files; add the manifests of its targets with another -f")
 		}
 		gaps = append(gaps, s.doc.Findings(problems)...)
 	}

@@ -18,8 +18,9 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
@@ -30,24 +31,25 @@ type reader struct {
 	client *kube.Client
 }
 
-// Cluster previews a live cluster. The originals come from its records. The kinds are read even if nothing is aimed at them.
-func Cluster(ctx context.Context, c *kube.Client, o Options, kinds ...schema.GroupVersionKind) (*Preview, error) {
+// Cluster previews a live cluster. The originals come from its records. The asked kinds are read even if no source has them.
+func Cluster(ctx context.Context, c *kube.Client, o Options, asked ...schema.GroupKind) (*Preview, error) {
 	r := reader{newPreview(o, true), c}
 	if err := r.sourcesAndRecords(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.targets(ctx, kinds); err != nil {
+	if err := r.targets(ctx, asked); err != nil {
 		return nil, err
 	}
 	var namespaces []*manifest.Document
-	if slices.ContainsFunc(slices.Collect(maps.Values(r.sources)), func(s *source) bool { _, named := s.Named(); return !named }) {
+	selectsByLabel := func(s sourceDocument) bool { _, named := s.Named(); return !named }
+	if slices.ContainsFunc(slices.Collect(maps.Values(r.sources)), selectsByLabel) {
 		var err error
 		if namespaces, err = List(ctx, c, namespaceKind, o.Namespace); err != nil {
 			return nil, unreadable(namespaceKind.Kind, err)
 		}
 	}
 	r.readNamespaces(namespaces)
-	r.foresee()
+	r.planTargets()
 	return r.Preview, nil
 }
 
@@ -69,15 +71,15 @@ func (r reader) sourcesAndRecords(ctx context.Context) error {
 		}
 		docs = append(docs, listed...)
 	}
-	r.readOwn(docs, func(gvk schema.GroupVersionKind) (bool, error) {
-		_, err := r.client.Resolve(ctx, gvk.GroupKind())
+	r.readOwn(docs, func(gk schema.GroupKind) (bool, error) {
+		_, err := r.client.Resolve(ctx, r.inventory.Kinds(), gk)
 		return kube.Serves(err)
 	})
 
 	if err := forbidden[v1alpha1.KindCalendar]; err != nil {
 		for _, s := range r.sources {
-			if !s.Absent && len(s.calendars) > 0 {
-				return unreadable(v1alpha1.KindCalendar, fmt.Errorf("%s reads one: %w", s.ID(), err))
+			if s.State != source.Absent && len(s.Calendars) > 0 {
+				return unreadable(v1alpha1.KindCalendar, fmt.Errorf("%s reads one: %w", s.ID, err))
 			}
 		}
 	}
@@ -87,46 +89,39 @@ func (r reader) sourcesAndRecords(ctx context.Context) error {
 				return unreadable(v1alpha1.KindClusterSchedule, fmt.Errorf("%s has a say over %s: %w", record.Spec.Sources[i], key.Qualified(), err))
 			}
 		}
-		r.warnUnseen(v1alpha1.KindClusterSchedule)
+		r.warnForbidden(v1alpha1.KindClusterSchedule)
 	}
 	return nil
 }
 
-func (r reader) targets(ctx context.Context, asked []schema.GroupVersionKind) error {
-	needed := r.kindsInUse()
-	for _, gvk := range asked {
-		needed[gvk.GroupKind()] = gvk
-	}
-	var all []*target.Object
-	read := func(gvk schema.GroupVersionKind) error {
-		objects, err := r.objects(ctx, gvk)
+func (r reader) targets(ctx context.Context, asked []schema.GroupKind) error {
+	table, needed := r.inventory.Kinds(), r.kindsInUse().Insert(asked...)
+	var all []*object.Object
+	read := func(gk schema.GroupKind) error {
+		objects, err := r.client.ListObjects(ctx, table, gk, kube.Scope{Namespace: r.options.Namespace, ClusterScoped: r.shows(r.options.OperatorNamespace)})
 		all = append(all, objects...)
-		_, matters := needed[gvk.GroupKind()]
-		switch known := target.Known(gvk.GroupKind()); {
+		switch {
 		case errors.Is(err, kube.ErrAbsent) || errors.Is(err, kube.ErrUnscalable):
-			if matters {
+			if needed.Has(gk) {
 				r.warn("%v", err)
 			}
-		case err != nil && (matters || !apierrors.IsForbidden(err)):
-			return unreadable(gvk.Kind, err)
-		case err != nil && known != nil && known.Autoscaler && len(needed) > 0:
-			r.warnUnseen(gvk.Kind)
+		case err != nil && (needed.Has(gk) || !apierrors.IsForbidden(err)):
+			return unreadable(gk.Kind, err)
+		case err != nil && table.GetOrScalable(gk).Autoscaler && len(needed) > 0:
+			r.warnForbidden(gk.Kind)
 		}
 		return nil
 	}
-	for _, kind := range target.Kinds {
-		if err := read(kind.GroupVersionKind); err != nil {
+	for _, kind := range table {
+		if err := read(kind.GroupKind()); err != nil {
 			return err
 		}
 	}
-	custom := r.customKinds(all)
-	for _, gvk := range asked {
-		if target.Known(gvk.GroupKind()) == nil {
-			custom[gvk.GroupKind()] = gvk
+	for gk := range r.customKinds(all).Insert(asked...) {
+		if table.Get(gk) != nil {
+			continue
 		}
-	}
-	for _, gvk := range custom {
-		if err := read(gvk); err != nil {
+		if err := read(gk); err != nil {
 			return err
 		}
 	}
@@ -136,20 +131,7 @@ func (r reader) targets(ctx context.Context, asked []schema.GroupVersionKind) er
 	return nil
 }
 
-func (r reader) objects(ctx context.Context, gvk schema.GroupVersionKind) ([]*target.Object, error) {
-	kind, err := r.client.Resolve(ctx, gvk.GroupKind())
-	switch {
-	case err != nil:
-		return nil, err
-	case !kind.ClusterScoped:
-		return r.client.Objects(ctx, kind, r.options.Namespace)
-	case r.shows(r.options.OperatorNamespace):
-		return r.client.Objects(ctx, kind, "")
-	}
-	return nil, nil
-}
-
-func (r reader) warnUnseen(kind string) {
+func (r reader) warnForbidden(kind string) {
 	r.warn("you may not list %ss; the operator's records mention none here, so the plan assumes that none applies", kind)
 }
 

@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/internal/cli/importer"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 var monday = time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC)
 
-func onlyTarget(t *testing.T, manifests string) *Target {
+func onlyTarget(t *testing.T, manifests string) *timeline.Target {
 	t.Helper()
 	p, _, err := Files([]string{"-"}, strings.NewReader(manifests), Options{Now: monday, Namespace: "default"}, importer.Options{})
 	if err != nil || Refused(p.Findings) || len(p.Targets) != 1 {

@@ -2,7 +2,6 @@ package preview
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync"
 
@@ -13,8 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
 )
 
@@ -25,20 +28,20 @@ var (
 
 // readTargets takes in the documents that can be scheduled.
 func (p *Preview) readTargets(docs []*manifest.Document) {
-	known := p.putDocuments(docs, func(gvk schema.GroupVersionKind) *target.Kind { return target.Known(gvk.GroupKind()) })
+	known := p.putDocuments(docs, func(gvk schema.GroupVersionKind) *object.Kind { return p.inventory.Kinds().Get(gvk.GroupKind()) })
 	custom := p.customKinds(known)
 	if len(custom) == 0 {
 		return
 	}
 	crds := crdsAmong(docs)
-	kinds := map[schema.GroupVersionKind]*target.Kind{}
+	scalable := map[schema.GroupVersionKind]*object.Kind{}
 	for _, doc := range docs {
-		if _, wanted := custom[doc.GVK.GroupKind()]; wanted && kinds[doc.GVK] == nil {
+		if custom.Has(doc.GVK.GroupKind()) && scalable[doc.GVK] == nil {
 			plural, _ := meta.UnsafeGuessKindToResource(doc.GVK)
-			kinds[doc.GVK] = target.Scalable(doc.GVK, plural.Resource, crds[doc.GVK.GroupKind()])
+			scalable[doc.GVK] = kinds.Scalable(doc.GVK, plural.Resource, crds[doc.GVK.GroupKind()])
 		}
 	}
-	p.putDocuments(docs, func(gvk schema.GroupVersionKind) *target.Kind { return kinds[gvk] })
+	p.putDocuments(docs, func(gvk schema.GroupVersionKind) *object.Kind { return scalable[gvk] })
 }
 
 func crdsAmong(docs []*manifest.Document) map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition {
@@ -52,86 +55,82 @@ func crdsAmong(docs []*manifest.Document) map[schema.GroupKind]*apiextensionsv1.
 }
 
 // kindsAmong tells whether the documents show that a kind exists, by an object or by its CRD.
-func kindsAmong(docs []*manifest.Document) func(schema.GroupVersionKind) (bool, error) {
-	kinds := sync.OnceValue(func() sets.Set[schema.GroupKind] {
-		kinds := sets.KeySet(crdsAmong(docs))
+func kindsAmong(docs []*manifest.Document) func(schema.GroupKind) (bool, error) {
+	given := sync.OnceValue(func() sets.Set[schema.GroupKind] {
+		given := sets.KeySet(crdsAmong(docs))
 		for _, doc := range docs {
-			kinds.Insert(doc.GVK.GroupKind())
+			given.Insert(doc.GVK.GroupKind())
 		}
-		return kinds
+		return given
 	})
-	return func(gvk schema.GroupVersionKind) (bool, error) { return kinds().Has(gvk.GroupKind()), nil }
+	return func(gk schema.GroupKind) (bool, error) { return given().Has(gk), nil }
 }
 
-// customKinds returns the kinds without an adapter that a claim, a record or one of the autoscalers refers to.
-func (p *Preview) customKinds(objects []*target.Object) map[schema.GroupKind]schema.GroupVersionKind {
-	kinds := p.kindsInUse()
+// customKinds returns the kinds outside the table that a source, a record or one of the autoscalers refers to.
+func (p *Preview) customKinds(objects []*object.Object) sets.Set[schema.GroupKind] {
+	custom := p.kindsInUse()
 	for _, o := range objects {
-		if o.Governs != nil {
-			gvk := schema.FromAPIVersionAndKind(o.Governs.APIVersion, o.Governs.Kind)
-			kinds[gvk.GroupKind()] = gvk
-		}
+		custom.Insert(o.TargetKey().GroupKind)
 	}
-	maps.DeleteFunc(kinds, func(gk schema.GroupKind, _ schema.GroupVersionKind) bool { return target.Known(gk) != nil })
-	return kinds
+	for _, kind := range p.inventory.Kinds() {
+		custom.Delete(kind.GroupKind())
+	}
+	return custom
 }
 
-// kindsInUse returns the kinds that a claim or a record refers to.
-func (p *Preview) kindsInUse() map[schema.GroupKind]schema.GroupVersionKind {
-	kinds := map[schema.GroupKind]schema.GroupVersionKind{}
+// kindsInUse returns the kinds that a source or a record refers to.
+func (p *Preview) kindsInUse() sets.Set[schema.GroupKind] {
+	used := sets.New[schema.GroupKind]()
 	for _, record := range p.records {
-		for _, o := range record.Spec.Objects {
-			gvk := schema.FromAPIVersionAndKind(o.APIVersion, o.Kind)
-			kinds[gvk.GroupKind()] = gvk
-		}
+		used.Insert(target.Records(record.Spec.Objects).Kinds()...)
 	}
 	for _, s := range p.sources {
 		for _, gvk := range s.Kinds {
-			if !s.Absent {
-				kinds[gvk.GroupKind()] = gvk
+			if s.State != source.Absent {
+				used.Insert(gvk.GroupKind())
 			}
 		}
 	}
-	return kinds
+	return used
 }
 
-// putDocuments takes in the documents for which there is an adapter, and returns their objects.
-func (p *Preview) putDocuments(docs []*manifest.Document, adapter func(schema.GroupVersionKind) *target.Kind) []*target.Object {
-	objects, errs := make([]*target.Object, len(docs)), make([]error, len(docs))
+// putDocuments takes in the documents whose kinds it is given, and returns their objects.
+func (p *Preview) putDocuments(docs []*manifest.Document, kindOf func(schema.GroupVersionKind) *object.Kind) []*object.Object {
+	objects, errs := make([]*object.Object, len(docs)), make([]error, len(docs))
 	manifest.Parallel(len(docs), func(i int) {
-		if kind := adapter(docs[i].GVK); kind != nil {
+		if kind := kindOf(docs[i].GVK); kind != nil {
 			objects[i], errs[i] = kind.Decode(docs[i].JSON, p.options.Namespace)
 		}
 	})
-	origins := map[target.Ref]*manifest.Document{}
+	origins := map[object.Ref]*manifest.Document{}
 	for i, o := range objects {
 		if errs[i] != nil {
-			p.reportUnreadable(docs[i], adapter(docs[i].GVK), errs[i])
+			p.reportUnreadable(docs[i], kindOf(docs[i].GVK), errs[i])
 		}
 		if o == nil {
 			continue
 		}
-		if twin := p.inventory.Object(o.Ref()); twin != nil && !twin.Like(o) {
-			p.shadowed[o.Ref()] = givenTwice(origins[o.Ref()], docs[i])
+		if twin := p.inventory.Object(o.Ref()); twin != nil && !twin.Equivalent(o) {
+			p.duplicates[o.Ref()] = givenTwice(origins[o.Ref()], docs[i])
 		}
 		origins[o.Ref()] = docs[i]
 		p.put(o)
 	}
-	return slices.DeleteFunc(objects, func(o *target.Object) bool { return o == nil })
+	return slices.DeleteFunc(objects, func(o *object.Object) bool { return o == nil })
 }
 
-func (p *Preview) put(o *target.Object) {
+func (p *Preview) put(o *object.Object) {
 	p.namespaces[o.Namespace] = true
-	p.inventory.Put(o)
+	p.inventory.PutObject(o)
 }
 
 // reportUnreadable refuses an object that may be scheduled. An unrelated one, perhaps a template, is not Tidetable's business.
-func (p *Preview) reportUnreadable(doc *manifest.Document, kind *target.Kind, err error) {
-	if kind == target.SpannerAutoscaler {
+func (p *Preview) reportUnreadable(doc *manifest.Document, kind *object.Kind, err error) {
+	if kind.Group == v1alpha1.GroupVersion.Group {
 		return // readOwn has said why
 	}
 	for _, s := range p.sources {
-		near := s.Namespace == "" || s.Namespace == cmp.Or(doc.Namespace, p.options.Namespace)
+		near := s.Key.Namespace == "" || s.Key.Namespace == cmp.Or(doc.Namespace, p.options.Namespace)
 		if near && (kind.Autoscaler || s.TargetName == "" || s.TargetName == doc.Name) {
 			problems := doc.Decode(kind.New())
 			if !problems.Refused() {

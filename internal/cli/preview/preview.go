@@ -2,7 +2,6 @@
 package preview
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"time"
@@ -10,10 +9,13 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/importer"
 	"tidetable.dev/tidetable/internal/cli/manifest"
-	"tidetable.dev/tidetable/internal/engine/calendar"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
 // Options say how objects are read.
@@ -26,8 +28,8 @@ type Options struct {
 
 // Preview is a set of objects, checked and planned.
 type Preview struct {
-	// Targets are those that something is aimed at, by namespace, kind and name.
-	Targets []*Target
+	// Targets are those that a source selects, by namespace, kind and name.
+	Targets []*timeline.Target
 	// Findings are all that is wrong with the objects. The plan means nothing if any is a refusal.
 	Findings []manifest.Finding
 	// Checked counts the objects of Tidetable's kinds.
@@ -38,47 +40,45 @@ type Preview struct {
 	inventory *target.Inventory
 	// namespaces are those that are mentioned; "" is the cluster scope.
 	namespaces map[string]bool
-	calendars  map[string]*calendar.Calendar
-	sources    map[target.ClaimKey]*source
-	records    map[target.Ref]*v1alpha1.ScheduledTarget
-	// shadowed are warnings about objects that are given twice, which matter only if they are scheduled.
-	shadowed map[target.Ref]manifest.Finding
-	// unscheduled are the targets that nothing is aimed at.
-	unscheduled []*Target
+	sources    map[source.Key]sourceDocument
+	records    map[object.Ref]*v1alpha1.ScheduledTarget
+	// duplicates are warnings about objects that are given twice, which matter only if they are scheduled.
+	duplicates map[object.Ref]manifest.Finding
+	// unscheduled are the targets that no source selects.
+	unscheduled []*timeline.Target
 }
 
 func newPreview(o Options, live bool) *Preview {
 	return &Preview{
-		options: o, live: live, inventory: target.NewInventory(o.OperatorNamespace),
+		options: o, live: live, inventory: target.NewInventory(kinds.Builtin, o.OperatorNamespace),
 		namespaces: map[string]bool{"": true},
-		calendars:  map[string]*calendar.Calendar{},
-		sources:    map[target.ClaimKey]*source{},
-		records:    map[target.Ref]*v1alpha1.ScheduledTarget{},
-		shadowed:   map[target.Ref]manifest.Finding{},
+		sources:    map[source.Key]sourceDocument{},
+		records:    map[object.Ref]*v1alpha1.ScheduledTarget{},
+		duplicates: map[object.Ref]manifest.Finding{},
 	}
 }
 
 // Files previews files, folders and "-". Other tools' manifests are read as import would convert them.
-func Files(paths []string, stdin io.Reader, o Options, foreign importer.Options) (*Preview, importer.Result, error) {
+func Files(paths []string, stdin io.Reader, o Options, importOptions importer.Options) (*Preview, importer.Result, error) {
 	docs, findings, err := manifest.Load(paths, stdin)
 	if err != nil {
 		return nil, importer.Result{}, err
 	}
-	p, converted := Documents(docs, o, foreign)
+	p, converted := Documents(docs, o, importOptions)
 	p.Findings = append(findings, p.Findings...)
 	return p, converted, nil
 }
 
 // Documents is Files for what has been loaded.
-func Documents(docs []*manifest.Document, o Options, foreign importer.Options) (*Preview, importer.Result) {
-	foreign.Namespace = o.Namespace
-	converted := importer.Convert(docs, foreign)
+func Documents(docs []*manifest.Document, o Options, importOptions importer.Options) (*Preview, importer.Result) {
+	importOptions.Namespace = o.Namespace
+	converted := importer.Convert(docs, importOptions)
 	p := newPreview(o, false)
 	p.Findings = slices.Clone(converted.Findings)
 	p.readOwn(converted.Documents, kindsAmong(converted.Documents))
 	p.readTargets(converted.Documents)
 	p.readNamespaces(converted.Documents)
-	p.foresee()
+	p.planTargets()
 	return p, converted
 }
 
@@ -95,41 +95,40 @@ func (p *Preview) report(doc *manifest.Document, problems problem.List) {
 	}
 }
 
-// foresee plans every target, once the inventory is complete.
-func (p *Preview) foresee() {
-	var keys []target.Ref
+// planTargets plans every target, once the inventory is complete.
+func (p *Preview) planTargets() {
+	var keys []object.Ref
 	for namespace := range p.namespaces {
 		keys = append(keys, p.inventory.KeysIn(namespace)...)
 	}
 	for _, s := range p.sources {
 		if _, named := s.Named(); named {
-			keys = append(keys, p.inventory.Reach(s.Claim)...)
+			keys = append(keys, p.inventory.SelectedBy(s.Source)...)
 		}
 	}
-	slices.SortFunc(keys, compareRefs)
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key target.Ref) bool { return !p.shows(p.inventory.Home(key)) })
+	slices.SortFunc(keys, object.Ref.Compare)
+	keys = slices.DeleteFunc(slices.Compact(keys), func(key object.Ref) bool { return !p.shows(p.inventory.RecordNamespace(key)) })
 
-	targets := make([]*Target, len(keys))
+	targets := make([]*timeline.Target, len(keys))
 	advice := make([][]manifest.Finding, len(keys))
 	manifest.Parallel(len(keys), func(i int) {
-		foreseen := ledger.Foresee(p.inventory, keys[i], p.records[keys[i]], p.options.Now)
-		targets[i], advice[i] = p.newTarget(foreseen), p.advise(foreseen)
+		planned := ledger.Preview(p.inventory, keys[i], p.records[keys[i]], p.options.Now)
+		targets[i], advice[i] = timeline.NewTarget(p.inventory, planned), p.advise(planned)
 	})
 	p.reportAdvice(slices.Concat(advice...))
 	for _, t := range targets {
-		if t.scheduled() {
+		if t.Scheduled() {
 			p.Targets = append(p.Targets, t)
 		} else {
 			p.unscheduled = append(p.unscheduled, t)
 		}
 	}
-	slices.SortFunc(p.Targets, func(a, b *Target) int { return compareRefs(a.Ref, b.Ref) })
+	slices.SortFunc(p.Targets, func(a, b *timeline.Target) int { return a.Compare(b.Ref) })
 }
 
 func (p *Preview) shows(namespace string) bool {
 	return !p.live || p.options.Namespace == "" || p.options.Namespace == namespace
 }
 
-func compareRefs(a, b target.Ref) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
-}
+// All returns the scheduled targets, then the others.
+func (p *Preview) All() []*timeline.Target { return slices.Concat(p.Targets, p.unscheduled) }

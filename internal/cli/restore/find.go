@@ -14,68 +14,73 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
 // Target is one that has a record, or an object that carries something of Tidetable's.
 type Target struct {
-	Key target.Ref
+	Key object.Ref
 
 	record     *v1alpha1.ScheduledTarget
-	objects    []*target.Object
+	objects    []*object.Object
 	unreadable error
 }
 
 // Chosen reports whether the target has a record or an annotation, and not merely a trace in its managedFields.
 func (t Target) Chosen() bool {
-	return t.record != nil || slices.ContainsFunc(t.objects, annotated)
+	return t.record != nil || slices.ContainsFunc(t.objects, (*object.Object).Annotated)
 }
-
-func annotated(o *target.Object) bool { return o.Annotation.Text != "" }
 
 // Find lists the targets, from the objects and from whatever records are left. It also returns the kinds that Tidetable
 // knows and that the caller may not list.
 func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []string, err error) {
-	found, err := r.recorded(ctx)
+	inventory := r.newInventory()
+	found, err := r.recorded(ctx, inventory)
 	if err != nil {
 		return nil, nil, err
 	}
-	kinds, err := r.Client.ScalableKinds(ctx)
+	toRead, err := r.Client.ScalableKinds(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, kind := range target.Kinds {
-		kinds.Insert(kind.GroupKind())
+	for _, kind := range inventory.Kinds() {
+		toRead.Insert(kind.GroupKind())
 	}
 	for _, t := range found {
-		kinds.Insert(t.recordedKinds()...)
+		toRead.Insert(t.recordedKinds()...)
 	}
 
-	inventory, failures := target.NewInventory(r.OperatorNamespace), map[schema.GroupKind]error{}
-	for kind := range kinds {
-		switch err := r.read(ctx, kind, inventory); {
-		case err == nil || errors.Is(err, kube.ErrAbsent):
-		case !apierrors.IsForbidden(err):
-			return nil, nil, fmt.Errorf("reading %s: %w", kind, err)
-		case target.Known(kind) != nil:
-			forbidden = append(forbidden, kind.Kind)
-			fallthrough
-		default:
-			failures[kind] = err
+	scope := kube.Scope{Namespace: r.Namespace, ClusterScoped: r.Namespace == "" || r.Namespace == r.OperatorNamespace}
+	failures := map[schema.GroupKind]error{}
+	for gk := range toRead {
+		objects, err := r.Client.ListObjects(ctx, inventory.Kinds(), gk, scope)
+		switch {
+		case apierrors.IsForbidden(err):
+			failures[gk] = err
+			if inventory.Kinds().Get(gk) != nil {
+				forbidden = append(forbidden, gk.Kind)
+			}
+		case err != nil && !errors.Is(err, kube.ErrAbsent):
+			return nil, nil, fmt.Errorf("reading %s: %w", gk, err)
+		}
+		for _, o := range objects {
+			inventory.PutObject(o)
 		}
 	}
-	for _, key := range inventory.Marked() {
+	for _, key := range inventory.MarkedKeys() {
 		if _, ok := found[key]; !ok {
 			found[key] = Target{Key: key}
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(found), func(a, b target.Ref) int { return cmp.Compare(a.Qualified(), b.Qualified()) }) {
+	for _, key := range slices.SortedFunc(maps.Keys(found), object.Ref.Compare) {
 		t, parts := found[key], inventory.Target(key)
-		t.objects = slices.DeleteFunc(slices.Concat(parts.Objects(), parts.Rivals, []*target.Object{parts.Delegate}), func(o *target.Object) bool { return o == nil })
-		for _, kind := range t.recordedKinds() {
-			t.unreadable = cmp.Or(t.unreadable, failures[kind])
+		t.objects = append(parts.Objects(), parts.UnwrittenAutoscalers()...)
+		for _, gk := range t.recordedKinds() {
+			t.unreadable = cmp.Or(t.unreadable, failures[gk])
 		}
 		targets = append(targets, t)
 	}
@@ -84,15 +89,15 @@ func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []stri
 }
 
 // recorded returns the targets that have a record. There are none once the CRDs are gone.
-func (r *Restorer) recorded(ctx context.Context) (map[target.Ref]Target, error) {
-	found := map[target.Ref]Target{}
+func (r *Restorer) recorded(ctx context.Context, inventory *target.Inventory) (map[object.Ref]Target, error) {
+	found := map[object.Ref]Target{}
 	_, err := r.Client.Each(ctx, &v1alpha1.ScheduledTargetList{}, r.Namespace, func(o client.Object) {
 		record := o.(*v1alpha1.ScheduledTarget)
-		if key, ok := ledger.KeyOf(record, r.OperatorNamespace); ok {
+		if key, ok := ledger.KeyOf(inventory, record); ok {
 			found[key] = Target{Key: key, record: record}
 			return
 		}
-		key := target.Ref{GroupKind: v1alpha1.GroupVersion.WithKind(v1alpha1.KindScheduledTarget).GroupKind(), Namespace: record.Namespace, Name: record.Name}
+		key := object.Ref{GroupKind: v1alpha1.GroupVersion.WithKind(v1alpha1.KindScheduledTarget).GroupKind(), Namespace: record.Namespace, Name: record.Name}
 		found[key] = Target{Key: key, unreadable: fmt.Errorf("it is not where the record of %s/%s belongs; "+
 			"if the operator ran in that namespace, pass --operator-namespace %s", record.Spec.Target.Kind, record.Spec.Target.Name, record.Namespace)}
 	})
@@ -103,21 +108,12 @@ func (r *Restorer) recorded(ctx context.Context) (map[target.Ref]Target, error) 
 }
 
 func (t Target) recordedKinds() []schema.GroupKind {
-	var kinds []schema.GroupKind
-	for i := 0; t.record != nil && i < len(t.record.Spec.Objects); i++ {
-		kinds = append(kinds, target.RefTo(t.Key.Namespace, t.record.Spec.Objects[i].ObjectRef).GroupKind)
+	if t.record == nil {
+		return nil
 	}
-	return kinds
+	return target.Records(t.record.Spec.Objects).Kinds()
 }
 
-func (r *Restorer) read(ctx context.Context, gk schema.GroupKind, inventory *target.Inventory) error {
-	kind, err := r.Client.Resolve(ctx, gk)
-	if err != nil || kind.ClusterScoped && r.Namespace != "" && r.Namespace != r.OperatorNamespace {
-		return err
-	}
-	objects, err := r.Client.Objects(ctx, kind, r.Namespace)
-	for _, o := range objects {
-		inventory.Put(o)
-	}
-	return err
+func (r *Restorer) newInventory() *target.Inventory {
+	return target.NewInventory(kinds.Builtin, r.OperatorNamespace)
 }

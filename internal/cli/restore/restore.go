@@ -13,6 +13,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/kube"
 )
@@ -31,70 +32,71 @@ func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 	if t.unreadable != nil {
 		return nil, t.unreadable
 	}
-	w := &world{Restorer: r, Records: kube.Records{Client: r.Client}, inventory: target.NewInventory(r.OperatorNamespace)}
+	c := &releaseClient{Client: r.Client, dryRun: r.DryRun, inventory: r.newInventory()}
 	for _, o := range t.objects {
-		w.inventory.Put(o)
+		c.inventory.PutObject(o)
 	}
 	entry := ledger.Open(t.Key, t.record)
 	if r.DryRun {
-		_, err := entry.Settle(ctx, w)
-		return w.writes, err
+		_, err := entry.Apply(ctx, c)
+		return c.writes, err
 	}
-	out, err := entry.Annotate(ctx, w)
+	result, err := entry.ApplyAndAnnotate(ctx, c)
 	switch {
 	case err != nil:
-		return w.writes, err
-	case out.Blocked != "":
-		return w.writes, errors.New(out.Blocked)
-	case out.Guarded() && entry.Holds():
-		return w.writes, errors.New(out.Guard())
+		return c.writes, err
+	case result.Blocked != "":
+		return c.writes, errors.New(result.Blocked)
+	case result.Guarded() && entry.Holds():
+		return c.writes, errors.New(result.Guard())
 	case entry.Stored() != nil: // the annotations outlast it
-		if err := w.Delete(ctx, entry.Stored()); client.IgnoreNotFound(err) != nil {
-			return w.writes, err
+		if err := c.DeleteRecord(ctx, entry.Stored()); client.IgnoreNotFound(err) != nil {
+			return c.writes, err
 		}
-		out, err = ledger.Open(t.Key, nil).Annotate(ctx, w)
+		result, err = ledger.Open(t.Key, nil).ApplyAndAnnotate(ctx, c)
 	}
-	if err == nil && slices.ContainsFunc(out.Objects(), annotated) {
-		err = errors.New(out.Unannotated)
+	if err == nil && slices.ContainsFunc(result.Objects(), (*object.Object).Annotated) {
+		err = errors.New(result.Unannotated)
 	}
-	return w.writes, err
+	return c.writes, err
 }
 
-// world holds one target's objects and no claim, so that the ledger releases it.
-type world struct {
-	*Restorer
-	kube.Records
+// releaseClient shows the ledger one target's objects and no source, so that it releases them.
+type releaseClient struct {
+	*kube.Client
+	dryRun    bool
 	inventory *target.Inventory
 	writes    []string
 }
 
-func (w *world) Now() time.Time { return time.Now() }
+func (c *releaseClient) Now() time.Time { return time.Now() }
 
-func (w *world) Look(key target.Ref, record *v1alpha1.ScheduledTargetSpec) ledger.Situation {
-	return ledger.Look(w.inventory, key, record)
+func (c *releaseClient) Observe(key object.Ref, record *v1alpha1.ScheduledTargetSpec) ledger.Observed {
+	return ledger.Observe(c.inventory, key, record)
 }
 
-func (w *world) Patch(ctx context.Context, patch target.Patch) (err error) {
+func (c *releaseClient) Patch(ctx context.Context, patch object.Patch) (err error) {
 	o := patch.Result(patch.Object.ResourceVersion)
-	if !w.DryRun {
-		if o, err = w.Restorer.Client.Write(ctx, patch); err != nil {
+	if !c.dryRun {
+		if o, err = c.PatchObject(ctx, patch); err != nil {
 			return err
 		}
 	}
-	w.inventory.Put(o)
+	c.inventory.PutObject(o)
 	for _, field := range patch.Fields {
-		w.writes = append(w.writes, fmt.Sprintf("%s %s=%s", o.Ref().Qualified(), field.Name, cmp.Or(field.Value, "(absent)")))
+		c.writes = append(c.writes, fmt.Sprintf("%s %s=%s", o.Ref().Qualified(), field.Name, cmp.Or(field.Value, "(absent)")))
 	}
-	if !w.DryRun && patch.Scales() && o.Fields[0].Writer == target.Tidetable { // only the whole object shows how to give that up
-		return w.Reread(ctx, o)
+	if !c.dryRun && patch.Scales() && o.Fields[0].Writer == object.Tidetable { // only the whole object shows how to give that up
+		return c.Refresh(ctx, o)
 	}
 	return nil
 }
 
-func (w *world) Reread(ctx context.Context, seen *target.Object) error {
-	o, err := w.Restorer.Client.Object(ctx, seen.Kind, seen.Namespace, seen.Name)
-	if w.inventory.Remove(seen.Ref()); o != nil {
-		w.inventory.Put(o)
+func (c *releaseClient) Refresh(ctx context.Context, seen *object.Object) error {
+	o, err := c.GetObject(ctx, seen.Kind, seen.Namespace, seen.Name)
+	c.inventory.RemoveObject(seen.Ref())
+	if o != nil {
+		c.inventory.PutObject(o)
 	}
 	return err
 }

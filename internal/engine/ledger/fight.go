@@ -3,9 +3,9 @@ package ledger
 import "time"
 
 const (
-	freeReverts  = 3 // a person who scales twice is not a fight
-	longestPause = 5 * time.Minute
-	calmAfter    = time.Minute
+	freeReverts = 3 // a person who scales twice is not a fight
+	maxBackoff  = 5 * time.Minute
+	endsAfter   = time.Minute
 )
 
 // fight slows down the reverts against a writer that insists.
@@ -18,17 +18,19 @@ func (f *fight) reverted(now time.Time) {
 	if !f.ongoing(now) {
 		f.reverts = 0
 	}
-	if f.reverts, f.last, f.next = f.reverts+1, now, now; f.reverts >= freeReverts {
-		f.next = now.Add(min(time.Second<<min(f.reverts-freeReverts, 16), longestPause))
+	f.reverts, f.last, f.next = f.reverts+1, now, now
+	if f.reverts >= freeReverts {
+		f.next = now.Add(min(time.Second<<min(f.reverts-freeReverts, 16), maxBackoff))
 	}
 }
 
-// over is when the fight counts as ended, if nothing more has to be reverted.
-func (f *fight) over() time.Time { return f.next.Add(calmAfter) }
+// end is when the fight is over, if nothing more has to be reverted.
+func (f *fight) end() time.Time { return f.next.Add(endsAfter) }
 
-// ongoing is also false once the clock was set back, which must not stretch a pause.
-func (f *fight) ongoing(now time.Time) bool { return !now.Before(f.last) && now.Before(f.over()) }
+// ongoing is also false once the clock was set back, which must not stretch a backoff.
+func (f *fight) ongoing(now time.Time) bool { return !now.Before(f.last) && now.Before(f.end()) }
 
-func (f *fight) pausing(now time.Time) bool { return f.ongoing(now) && now.Before(f.next) }
+func (f *fight) backingOff(now time.Time) bool { return f.ongoing(now) && now.Before(f.next) }
 
-func (f *fight) raging(now time.Time) bool { return f.ongoing(now) && f.reverts > freeReverts }
+// reported is true while conditions and metrics show the fight, between the backoffs too.
+func (f *fight) reported(now time.Time) bool { return f.ongoing(now) && f.reverts > freeReverts }

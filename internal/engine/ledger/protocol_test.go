@@ -16,10 +16,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
-	"tidetable.dev/tidetable/internal/engine/validate"
 )
+
+var deployment, hpa = kinds.Builtin.Named("Deployment"), kinds.Builtin.Named("HorizontalPodAutoscaler")
 
 // A fault is something that happens between two steps of the protocol.
 type fault int
@@ -47,7 +51,7 @@ var (
 	errDied = errors.New("died")
 	errLost = errors.New("connection reset")
 	day     = time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
-	key     = target.Ref{GroupKind: target.Deployment.GroupKind(), Namespace: "shop", Name: "web"}
+	key     = object.Ref{GroupKind: deployment.GroupKind(), Namespace: "shop", Name: "web"}
 )
 
 // The script: ten replicas at 09:00, none at 12:00, the original at 17:00, ten the next day, and then no Schedule.
@@ -58,17 +62,17 @@ var script = []struct {
 
 // sim is an API server with one target, and an operator that can be stopped before and after each request.
 type sim struct {
-	t      *testing.T
-	faults map[int]fault
-	point  int
-	phase  int
-	claim  *target.Claim
+	t        *testing.T
+	faults   map[int]fault
+	point    int
+	phase    int
+	schedule *source.Source
 
 	version    int
-	objects    []map[target.Ref]*target.Object // every state, the live one last
+	objects    []map[object.Ref]*object.Object // every state, the live one last
 	records    []*v1alpha1.ScheduledTarget     // the same; nil where there was none
 	seen       int                             // the state that a lagging cache shows, or -1
-	watched    *target.Object                  // the object whose first field the oracle follows
+	watched    *object.Object                  // the object whose first field the oracle follows
 	originals  []string                        // the values that may rightly be its original
 	overwrote  bool                            // whether a value of Tidetable's is in its place
 	users      int
@@ -76,24 +80,24 @@ type sim struct {
 	dead, down bool
 }
 
-func newSim(t *testing.T, claim *target.Claim, withHPA bool, faults map[int]fault) *sim {
-	s := &sim{t: t, faults: faults, claim: claim, seen: -1, originals: []string{"2"}, records: []*v1alpha1.ScheduledTarget{nil}, dead: true}
-	s.objects = []map[target.Ref]*target.Object{{}}
-	create := func(kind *target.Kind, governs *v1alpha1.ObjectRef, fields ...target.Field) {
-		s.watched = &target.Object{Kind: kind, Namespace: key.Namespace, Name: key.Name, UID: "first", Governs: governs, Fields: fields}
+func newSim(t *testing.T, schedule *source.Source, withHPA bool, faults map[int]fault) *sim {
+	s := &sim{t: t, faults: faults, schedule: schedule, seen: -1, originals: []string{"2"}, records: []*v1alpha1.ScheduledTarget{nil}, dead: true}
+	s.objects = []map[object.Ref]*object.Object{{}}
+	create := func(kind *object.Kind, scaleTarget *v1alpha1.ObjectRef, fields ...object.Field) {
+		s.watched = &object.Object{Kind: kind, Namespace: key.Namespace, Name: key.Name, UID: "first", ScaleTarget: scaleTarget, Fields: fields}
 		s.put(*s.watched)
 	}
-	declare := func(name, value string) target.Field {
-		return target.Field{Name: name, Value: value, Writer: target.Declarer}
+	declare := func(name, value string) object.Field {
+		return object.Field{Name: name, Value: value, Writer: object.Declarer}
 	}
-	create(target.Deployment, nil, declare("replicas", "2"))
+	create(deployment, nil, declare("replicas", "2"))
 	if withHPA {
-		create(target.HPA, new(s.watched.ObjectRef()), declare("minReplicas", "2"), declare("maxReplicas", "900"))
+		create(hpa, new(s.watched.ObjectRef()), declare("minReplicas", "2"), declare("maxReplicas", "900"))
 	}
 	return s
 }
 
-func (s *sim) live() map[target.Ref]*target.Object { return s.objects[len(s.objects)-1] }
+func (s *sim) live() map[object.Ref]*object.Object { return s.objects[len(s.objects)-1] }
 func (s *sim) record() *v1alpha1.ScheduledTarget   { return s.records[len(s.records)-1] }
 func (s *sim) value() string                       { return s.live()[s.watched.Ref()].Fields[0].Value }
 
@@ -102,13 +106,13 @@ func (s *sim) nextVersion() string {
 	return strconv.Itoa(s.version)
 }
 
-func (s *sim) put(o target.Object) {
-	o.ResourceVersion, o.Generation, o.ManagedFields = s.nextVersion(), o.Generation+1, nil
-	owned := func(f target.Field) bool {
-		return f.Writer == target.Tidetable || f.Writer != target.Nobody && o.Kind == target.Deployment && o.Annotation.Text != ""
+func (s *sim) put(o object.Object) {
+	o.ResourceVersion, o.Generation, o.RepairedManagedFields = s.nextVersion(), o.Generation+1, nil
+	owned := func(f object.Field) bool {
+		return f.Writer == object.Tidetable || f.Writer != object.Nobody && o.Kind == deployment && o.Annotation.Text != ""
 	}
 	if o.Annotation.Foreign || slices.ContainsFunc(o.Fields, owned) {
-		o.ManagedFields = []metav1.ManagedFieldsEntry{}
+		o.RepairedManagedFields = []metav1.ManagedFieldsEntry{}
 	}
 	next := maps.Clone(s.live())
 	next[o.Ref()] = &o
@@ -119,16 +123,16 @@ func (s *sim) storedOriginal() string {
 	if s.record() == nil {
 		return ""
 	}
-	return target.Accounts(s.record().Spec.Objects).Originals(s.watched)[0].Value
+	return target.Records(s.record().Spec.Objects).Originals(s.watched)[0].Value
 }
 
 // foreign is someone else's write of a value that was never seen before.
-func (s *sim) foreign(ref target.Ref, writer target.Writer) string {
+func (s *sim) foreign(ref object.Ref, writer object.Writer) string {
 	s.users++
 	o := *s.live()[ref]
 	o.Fields = slices.Clone(o.Fields)
-	if writer == target.Scaler && o.Fields[0].Writer == target.Nobody { // /scale keeps no track of a field without an owner
-		writer = target.Nobody
+	if writer == object.Scaler && o.Fields[0].Writer == object.Nobody { // /scale keeps no track of a field without an owner
+		writer = object.Nobody
 	}
 	o.Fields[0].Value, o.Fields[0].Writer = strconv.Itoa(2+s.users), writer
 	s.put(o)
@@ -137,7 +141,7 @@ func (s *sim) foreign(ref target.Ref, writer target.Writer) string {
 
 func (s *sim) scale() {
 	if s.watched.Ref() != key {
-		s.foreign(key, target.Scaler) // an HPA's own business
+		s.foreign(key, object.Scaler) // an HPA's own business
 		return
 	}
 	// An original that was declared, and is overwritten before it is stored, cannot be known.
@@ -148,7 +152,7 @@ func (s *sim) scale() {
 	unheld := s.record() == nil && !lost || !lost && script[s.phase].value == "" && !slices.ContainsFunc(s.record().Spec.Objects[0].Fields, func(f v1alpha1.FieldRecord) bool {
 		return f.Held || slices.ContainsFunc(f.Announced, func(a v1alpha1.Announcement) bool { return a.Held && !a.NotBefore.After(s.Now()) })
 	})
-	switch value := s.foreign(key, target.Scaler); {
+	switch value := s.foreign(key, object.Scaler); {
 	case s.overwrote: // never an original
 	case unheld:
 		s.originals = []string{value}
@@ -163,9 +167,9 @@ func (s *sim) restore() {
 		restored := *o
 		restored.UID, restored.Generation, restored.Fields = uid, 0, slices.Clone(o.Fields)
 		for i := range restored.Fields {
-			restored.Fields[i].Writer = target.Declarer
+			restored.Fields[i].Writer = object.Declarer
 		}
-		restored.Annotation.Foreign, restored.Annotation.Alone = restored.Annotation.Text != "", false
+		restored.Annotation.Foreign, restored.Annotation.WithoutFields = restored.Annotation.Text != "", false
 		s.put(restored)
 	}
 	if s.live()[s.watched.Ref()].Fields[0].Value == strconv.Itoa(2+s.users) { // a scale that a backup caught looks declared
@@ -182,14 +186,14 @@ func (s *sim) admit() {
 	o := *s.live()[s.watched.Ref()]
 	field := o.Fields[0]
 	original := o.Annotation.Originals[field.Name]
-	if o.Annotation.Text == "" || o.Annotation.Foreign || o.ManagedFields != nil || !original.Holds(field.Value) && string(original.Value) != field.Value {
+	if o.Annotation.Text == "" || o.Annotation.Foreign || o.RepairedManagedFields != nil || !original.Holds(field.Value) && string(original.Value) != field.Value {
 		return
 	}
 	s.users++
 	declared, spelling := strconv.Itoa(2+s.users), `%q:{"original":%s`
 	o.Annotation = o.ReadAnnotation(strings.Replace(o.Annotation.Text, fmt.Sprintf(spelling, field.Name, original.Value), fmt.Sprintf(spelling, field.Name, declared), 1))
 	if !original.Holds(field.Value) {
-		o.Fields = o.Fields.With(target.Fields{{Name: field.Name, Value: declared}})
+		o.Fields = o.Fields.With(object.Field{Name: field.Name, Value: declared})
 	}
 	s.originals = []string{declared}
 	s.put(o)
@@ -199,7 +203,7 @@ func (s *sim) undo() {
 	o := *s.live()[key]
 	o.Annotation = s.objects[max(len(s.objects)-6, len(s.live()))][key].Annotation
 	if o.Annotation.Text != s.live()[key].Annotation.Text {
-		o.Annotation.Foreign, o.Annotation.Alone = o.Annotation.Text != "", o.Annotation.Text != ""
+		o.Annotation.Foreign, o.Annotation.WithoutFields = o.Annotation.Text != "", o.Annotation.Text != ""
 		s.put(o)
 	}
 }
@@ -224,7 +228,7 @@ func (s *sim) step() error {
 	case f == scaled:
 		s.scale()
 	case f == declared:
-		s.originals = []string{s.foreign(s.watched.Ref(), target.Declarer)}
+		s.originals = []string{s.foreign(s.watched.Ref(), object.Declarer)}
 		s.overwrote = s.overwrote && script[s.phase].value != ""
 	case f == admitted:
 		s.admit()
@@ -259,23 +263,23 @@ func (s *sim) request(effect func() error) error {
 
 func (s *sim) Now() time.Time { return day.Add(script[s.phase].hour * time.Hour) }
 
-func (s *sim) Look(key target.Ref, record *v1alpha1.ScheduledTargetSpec) ledger.Situation {
-	inventory, objects := target.NewInventory("tidetable-system"), s.live()
+func (s *sim) Observe(key object.Ref, record *v1alpha1.ScheduledTargetSpec) ledger.Observed {
+	inventory, objects := target.NewInventory(kinds.Builtin, "tidetable-system"), s.live()
 	if s.seen >= 0 {
 		objects = s.objects[s.seen]
 	}
 	for _, o := range objects {
-		inventory.Put(o)
+		inventory.PutObject(o)
 	}
 	if s.phase < len(script)-1 {
-		inventory.PutClaim(s.claim)
+		inventory.PutSource(s.schedule)
 	}
-	return ledger.Look(inventory, key, record)
+	return ledger.Observe(inventory, key, record)
 }
 
 var conflict = apierrors.NewConflict(schema.GroupResource{}, "", errors.New("changed"))
 
-func (s *sim) Patch(_ context.Context, patch target.Patch) error {
+func (s *sim) Patch(_ context.Context, patch object.Patch) error {
 	return s.request(func() error {
 		o := s.live()[patch.Object.Ref()]
 		if o.ResourceVersion != patch.Object.ResourceVersion {
@@ -288,7 +292,7 @@ func (s *sim) Patch(_ context.Context, patch target.Patch) error {
 			after.Generation--
 			after.Fields, after.Annotation = slices.Clone(after.Fields), after.ReadAnnotation(after.Annotation.Text)
 			for i := range after.Fields {
-				after.Fields[i].Writer = target.Nobody
+				after.Fields[i].Writer = object.Nobody
 			}
 		}
 		if s.put(after); o.Ref() != s.watched.Ref() || o.Fields[0].Value == s.value() {
@@ -305,7 +309,7 @@ func (s *sim) Patch(_ context.Context, patch target.Patch) error {
 	})
 }
 
-func (s *sim) Reread(context.Context, *target.Object) error {
+func (s *sim) Refresh(context.Context, *object.Object) error {
 	err := s.request(func() error { return nil })
 	if err == nil {
 		s.seen = -1
@@ -330,10 +334,12 @@ func (s *sim) replace(expected, next *v1alpha1.ScheduledTarget) error {
 	})
 }
 
-func (s *sim) Store(_ context.Context, r *v1alpha1.ScheduledTarget) error  { return s.replace(r, r) }
-func (s *sim) Delete(_ context.Context, r *v1alpha1.ScheduledTarget) error { return s.replace(r, nil) }
+func (s *sim) PutRecord(_ context.Context, r *v1alpha1.ScheduledTarget) error { return s.replace(r, r) }
+func (s *sim) DeleteRecord(_ context.Context, r *v1alpha1.ScheduledTarget) error {
+	return s.replace(r, nil)
+}
 
-func (s *sim) Load(context.Context, string, string) (record *v1alpha1.ScheduledTarget, err error) {
+func (s *sim) GetRecord(context.Context, string, string) (record *v1alpha1.ScheduledTarget, err error) {
 	err = s.request(func() error {
 		record = s.record().DeepCopy()
 		return nil
@@ -348,12 +354,12 @@ func (s *sim) converge() {
 			s.entry, s.dead = ledger.Open(key, s.record().DeepCopy()), false
 		}
 		before, lagging := s.point, s.seen >= 0
-		out, err := s.entry.Settle(s.t.Context(), s)
+		out, err := s.entry.Apply(s.t.Context(), s)
 		if err == nil {
-			out, err = s.entry.Annotate(s.t.Context(), s)
+			out, err = s.entry.ApplyAndAnnotate(s.t.Context(), s)
 		}
 		if err == nil {
-			_, err = s.entry.Record(s.t.Context(), s, &out)
+			_, err = s.entry.SaveRecord(s.t.Context(), s, &out)
 		}
 		if err != nil && !errors.Is(err, errDied) && !errors.Is(err, errLost) {
 			s.t.Fatalf("%v: %v", s.faults, err)
@@ -365,7 +371,7 @@ func (s *sim) converge() {
 			if s.entry.Stored() == nil && s.record() == nil || s.entry.Stored() != nil && s.record() != nil && s.entry.Stored().ResourceVersion == s.record().ResourceVersion {
 				return
 			}
-			s.entry.Adopt(s.record().DeepCopy()) // the watch catches up
+			s.entry.SetStored(s.record().DeepCopy()) // the watch catches up
 		}
 	}
 	s.t.Fatalf("%v: no rest", s.faults)
@@ -398,18 +404,18 @@ func (s *sim) run() int {
 	return points
 }
 
-func scriptClaim(t *testing.T) *target.Claim {
+func scriptSchedule(t *testing.T) *source.Source {
 	rule := func(during string, set v1alpha1.Settings) v1alpha1.Rule {
 		return v1alpha1.Rule{Name: during, When: &v1alpha1.Window{Span: v1alpha1.Span{During: during}}, Set: set}
 	}
-	claim, problems := validate.Schedule(target.ClaimKey{Kind: "Schedule", Namespace: key.Namespace, Name: "office"}, &v1alpha1.ScheduleSpec{
+	schedule := source.CompileSchedule(source.Key{Kind: "Schedule", Namespace: key.Namespace, Name: "office"}, &v1alpha1.ScheduleSpec{
 		Target: v1alpha1.Target{Kind: key.Kind, Name: key.Name},
 		Rules:  []v1alpha1.Rule{rule("09:00-12:00", v1alpha1.Settings{Min: new(int32(10))}), rule("12:00-17:00", v1alpha1.Settings{Replicas: new(int32(0))})},
-	}, validate.Env{Now: day})
-	if err := problems.Err(); err != nil {
+	}, source.Env{Now: day, Kinds: kinds.Builtin})
+	if err := schedule.Problems.Err(); err != nil {
 		t.Fatal(err)
 	}
-	return claim
+	return schedule
 }
 
 // losesBoth reports whether the faults undo the annotation while the record is gone or behind, so that nothing tells the original.
@@ -421,14 +427,14 @@ func losesBoth(faults map[int]fault) bool {
 // TestNoOriginalIsLost plays the script with every fault at every point, and with every pair of them nearby.
 func TestNoOriginalIsLost(t *testing.T) {
 	const nearby = 6
-	claim := scriptClaim(t)
+	schedule := scriptSchedule(t)
 	for _, withHPA := range []bool{false, true} {
 		t.Run(fmt.Sprint("HPA=", withHPA), func(t *testing.T) {
 			runs := 0
 			var explore func(faults map[int]fault, after int)
 			explore = func(faults map[int]fault, after int) {
 				runs++
-				points := newSim(t, claim, withHPA, faults).run()
+				points := newSim(t, schedule, withHPA, faults).run()
 				for point := after + 1; point <= points && len(faults) < 2 && (after == 0 || point <= after+nearby); point++ {
 					for f := range faultKinds {
 						more := maps.Clone(faults)
@@ -446,11 +452,11 @@ func TestNoOriginalIsLost(t *testing.T) {
 }
 
 func TestAnEdgeCostsOneRequest(t *testing.T) {
-	s := newSim(t, scriptClaim(t), false, nil)
+	s := newSim(t, scriptSchedule(t), false, nil)
 	s.converge()
 	for s.phase = 1; s.phase < len(script)-1; s.phase++ { // with no bookkeeping between them
 		before := s.point
-		out, err := s.entry.Settle(t.Context(), s)
+		out, err := s.entry.Apply(t.Context(), s)
 		if requests := (s.point - before) / 2; err != nil || requests != 1 || !out.Change.Planned || !out.Change.Due.Equal(s.Now()) {
 			t.Fatalf("at %v: %d requests, change %+v, error %v", s.Now(), requests, out.Change, err)
 		}
@@ -458,13 +464,13 @@ func TestAnEdgeCostsOneRequest(t *testing.T) {
 }
 
 func TestTheSameValueTwiceWithoutBookkeeping(t *testing.T) {
-	s := newSim(t, scriptClaim(t), true, nil)
+	s := newSim(t, scriptSchedule(t), true, nil)
 	s.phase = 1
 	s.converge()
 	s.record().Spec.Objects[0].Fields[0].Announced = nil // as if the next window came with an edit
 	s.entry = ledger.Open(key, s.record().DeepCopy())
 	for _, s.phase = range []int{3, 4, 4} {
-		if _, err := s.entry.Settle(t.Context(), s); err != nil {
+		if _, err := s.entry.Apply(t.Context(), s); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -474,17 +480,17 @@ func TestTheSameValueTwiceWithoutBookkeeping(t *testing.T) {
 }
 
 func TestAResumedOperatorKeepsItsSuccessorsRelease(t *testing.T) {
-	s := newSim(t, scriptClaim(t), false, nil)
+	s := newSim(t, scriptSchedule(t), false, nil)
 	s.phase = 1
 	s.converge()
 	paused := s.entry
-	s.originals, s.dead = []string{s.foreign(key, target.Declarer)}, true
+	s.originals, s.dead = []string{s.foreign(key, object.Declarer)}, true
 	s.converge()
 	s.phase = len(script) - 1
 	s.converge()
 
 	s.entry = paused
-	paused.Doubt()
+	paused.MarkStale()
 	if s.converge(); s.value() != s.originals[0] || s.record() != nil {
 		t.Errorf("ended at %s with the record %+v, want %s and none", s.value(), s.record(), s.originals[0])
 	}
@@ -492,7 +498,7 @@ func TestAResumedOperatorKeepsItsSuccessorsRelease(t *testing.T) {
 
 // A write through /scale does not say whose it is, so an operator that lags must not leave one that looks like a person's.
 func TestALaggingOperatorsHoldIsNoOriginal(t *testing.T) {
-	s := newSim(t, scriptClaim(t), false, nil)
+	s := newSim(t, scriptSchedule(t), false, nil)
 	s.phase = 2
 	s.converge()
 	lagging := ledger.Open(key, s.record().DeepCopy())
@@ -501,7 +507,7 @@ func TestALaggingOperatorsHoldIsNoOriginal(t *testing.T) {
 		phase int
 	}{{s.entry, 3}, {lagging, 2}} { // the first gives back, and has yet to record that
 		s.phase = step.phase
-		if _, err := step.entry.Settle(t.Context(), s); err != nil {
+		if _, err := step.entry.Apply(t.Context(), s); err != nil {
 			t.Fatal(err)
 		}
 	}

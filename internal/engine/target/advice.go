@@ -7,15 +7,16 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/source"
 )
 
-// Advise warns of what a claim probably does not mean, given this target. It must have a settable object.
-func (t Target) Advise(c *Claim, accounts Accounts) problem.List {
+// Advise warns of what a source probably does not mean, given this target. It must have a settable object.
+func (t Target) Advise(s *source.Source, records Records) problem.List {
 	var problems problem.List
-	o, subject := t.Settable(), t.Subject(accounts)
-	p := plan.New(subject, t.Sources())
-	_, named := c.Named()
-	for _, rule := range c.Source.Rules {
+	o, subject := t.Settable(), t.Subject(records)
+	p := plan.New(subject, t.RuleSets())
+	_, named := s.Named()
+	for _, rule := range s.Rules {
 		if !subject.Shape.Takes(rule.Set) || subject.Guarded {
 			continue
 		}
@@ -36,33 +37,29 @@ func (t Target) Advise(c *Claim, accounts Accounts) problem.List {
 				o.Ref(), subject.Shape.Format(without))
 		}
 	}
-	if o.Kind.advise != nil {
-		o.Kind.advise(o, accounts.Originals(o), c.Source, &problems)
+	if o.Kind.Advise != nil {
+		o.Kind.Advise(o, records.Originals(o), s.Rules, &problems)
 	}
 	return problems
 }
 
-// Obstacle says what defeats the claims' settings on this target, or is "". It must have a settable object.
-func (t Target) Obstacle(accounts Accounts) string {
+// Obstacle says what keeps the sources' settings from working on this target, or is "". It must have a settable object.
+func (t Target) Obstacle(records Records) string {
 	o := t.Settable()
-	if len(t.Rivals) > 0 {
-		return fmt.Sprintf("%s has two autoscalers, %s and %s, and only the first is scheduled; delete one", t.Key.Qualified(), o.Ref(), t.Rivals[0].Ref())
+	if len(t.OtherAutoscalers) > 0 {
+		return fmt.Sprintf("%s has two autoscalers, %s and %s, and only the first is scheduled; delete one", t.Key.Qualified(), o.Ref(), t.OtherAutoscalers[0].Ref())
 	}
 	if t.Main == nil && t.anyRule((*plan.Rule).Sleeps) {
 		return fmt.Sprintf("%s scales %s, which is missing or cannot be read, so it cannot sleep or wake", o.Ref().Qualified(), t.Key)
 	}
-	sleep, floor := t.hindrances(accounts.Originals(o))
-	switch {
-	case sleep != "":
-		return o.Ref().Qualified() + ": " + sleep
-	case floor != "" && t.anyRule((*plan.Rule).Raises):
-		return o.Ref().Qualified() + ": " + floor
+	switch obstacles := t.obstacles(records.Originals(o)); {
+	case obstacles.Sleep != "":
+		return o.Ref().Qualified() + ": " + obstacles.Sleep
+	case obstacles.Min != "" && t.anyRule((*plan.Rule).Raises):
+		return o.Ref().Qualified() + ": " + obstacles.Min
 	}
 	return ""
 }
-
-// Guarded reports whether the target is left as it is. It is not raised either, since the way back would lose data.
-func (t Target) Guarded() bool { return t.Main != nil && t.Main.Guard != "" }
 
 // Guard says why the target is guarded, or is "".
 func (t Target) Guard() string {
@@ -72,6 +69,16 @@ func (t Target) Guard() string {
 	return fmt.Sprintf(`%s is left as it is: %s, or annotate it with %s: "true"`, t.Key.Qualified(), t.Main.Guard, v1alpha1.AllowDataLossAnnotation)
 }
 
-func (t Target) anyRule(holds func(*plan.Rule) bool) bool {
-	return slices.ContainsFunc(t.Claims, func(c *Claim) bool { return slices.ContainsFunc(c.Source.Rules, holds) })
+// GitOpsAdvice names a GitOps controller that needs a setting for a field that is held or soon will be, or is "".
+// With webhook, deploys of annotated objects go through Tidetable's.
+func (t Target) GitOpsAdvice(records Records, webhook bool) string {
+	for _, o := range t.Objects() {
+		for _, field := range records.Object(o).Fields {
+			written := field.Applied != "" || slices.ContainsFunc(field.Announced, func(a v1alpha1.Announcement) bool { return a.Value != "" })
+			if advice := o.GitOpsAdvice(field.Name, webhook && o.Annotated()); written && advice != "" {
+				return advice
+			}
+		}
+	}
+	return ""
 }

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/validate"
-	"tidetable.dev/tidetable/internal/engine/window"
 )
 
 func TestProblems(t *testing.T) {
@@ -52,14 +53,14 @@ func TestProblems(t *testing.T) {
 		{"Override", web + "set: {min: 1}, for: 0s, whileJob: job/x", `^refused spec.for.*refused spec.whileJob`},
 	} {
 		meta := metav1.ObjectMeta{Namespace: "shop", Name: "x"}
-		object := map[string]runtime.Object{
+		obj := map[string]object.Raw{
 			"Schedule": &v1alpha1.Schedule{ObjectMeta: meta}, "ClusterSchedule": &v1alpha1.ClusterSchedule{ObjectMeta: meta}, "Override": &v1alpha1.Override{ObjectMeta: meta},
 		}[c.kind]
-		if err := yaml.UnmarshalStrict([]byte("spec: {"+c.spec+"}"), object); err != nil {
+		if err := yaml.UnmarshalStrict([]byte("spec: {"+c.spec+"}"), obj); err != nil {
 			t.Fatal(err)
 		}
-		_, problems := validate.Object(object, validate.Env{Now: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC), OperatorNamespace: v1alpha1.DefaultNamespace,
-			Calendars: func(string) window.Calendar { return nil }})
+		_, problems := validate.Object(obj, source.Env{Kinds: kinds.Builtin, Now: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC), OperatorNamespace: v1alpha1.DefaultNamespace,
+			Calendars: source.Calendars{}})
 		got := ""
 		for _, p := range problems {
 			got += map[bool]string{true: "warned ", false: "refused "}[p.Warning] + p.String() + " "

@@ -8,17 +8,17 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/object"
 )
 
 // Admitter returns the amendment of an update of a chosen object, or nil, and what its author should know.
-type Admitter func(ref target.Ref, stored, proposed []byte, fieldManager string) (*target.Patch, []string)
+type Admitter func(ref object.Ref, stored, proposed []byte, fieldManager string) (*object.Patch, []string)
 
 // Handle never refuses.
 func (admit Admitter) Handle(_ context.Context, request admission.Request) admission.Response {
 	var options metav1.UpdateOptions
 	_ = json.Unmarshal(request.Options.Raw, &options) // without them the field manager is unnamed
-	ref := target.Ref{GroupKind: schema.GroupVersionKind(request.Kind).GroupKind(), Namespace: request.Namespace, Name: request.Name}
+	ref := object.Ref{GroupKind: schema.GroupVersionKind(request.Kind).GroupKind(), Namespace: request.Namespace, Name: request.Name}
 	patch, warnings := admit(ref, request.OldObject.Raw, request.Object.Raw, options.FieldManager)
 	if patch == nil {
 		return admission.Allowed("")

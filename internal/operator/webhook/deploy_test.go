@@ -11,19 +11,22 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/object"
 )
 
+var deployment, nodePool = kinds.Builtin.Named("Deployment"), kinds.Builtin.Named("NodePool")
+
 // keepAll stands for an operator that holds every field where it is.
-func keepAll(kind *target.Kind) Admitter {
-	return func(_ target.Ref, stored, proposed []byte, fieldManager string) (*target.Patch, []string) {
+func keepAll(kind *object.Kind) Admitter {
+	return func(_ object.Ref, stored, proposed []byte, fieldManager string) (*object.Patch, []string) {
 		deploy, err := kind.ReadDeploy(stored, proposed, fieldManager)
 		if err != nil || deploy == nil {
 			return nil, nil
 		}
-		var kept []target.Want
+		var kept []object.Desired
 		for _, field := range deploy.Old.Fields {
-			kept = append(kept, target.Want{Field: field.Name, Value: field.Value})
+			kept = append(kept, object.Desired{Field: field.Name, Value: field.Value})
 		}
 		return new(deploy.Patch(deploy.Declared, kept)), nil
 	}
@@ -52,7 +55,7 @@ func TestTheAmendmentAppliesWhateverTheDeployDropped(t *testing.T) {
 		pool("", `"limits":{}`):                        pool("null", held),
 		pool("", ""):                                   pool("null", held),
 	} {
-		response := keepAll(target.NodePool).Handle(t.Context(), update(pool(`"8"`, held), proposed))
+		response := keepAll(nodePool).Handle(t.Context(), update(pool(`"8"`, held), proposed))
 		operations, err := json.Marshal(response.Patches)
 		must(t, err)
 		patch, err := jsonpatch.DecodePatch(operations)
@@ -70,15 +73,15 @@ func BenchmarkDeploy(b *testing.B) {
 		variables = append(variables, fmt.Sprintf(`{"name":"SETTING_%d","value":"a value of an ordinary length"}`, i))
 		owned = append(owned, fmt.Sprintf(`"k:{\"name\":\"SETTING_%d\"}":{".":{},"f:name":{},"f:value":{}}`, i))
 	}
-	deployment := func(replicas int, owns, placeholder string) string {
+	manifest := func(replicas int, owns, placeholder string) string {
 		return fmt.Sprintf(`{"kind":"Deployment","metadata":{"name":"web","annotations":{"tidetable.dev/originals":%q},"managedFields":[{"manager":"helm",
 "operation":"Apply","fieldsV1":{"f:spec":{%s"f:template":{"f:spec":{"f:containers":{"k:{\"name\":\"app\"}":{"f:env":{%s}}}}}}%s}}]},
 "spec":{"replicas":%d,"template":{"spec":{"containers":[{"name":"app","env":[%s]}]}}}}`,
 			`{"object":"Deployment/web","fields":{"replicas":{"original":2,"held":[40]}}}`, owns, strings.Join(owned, ","), placeholder, replicas, strings.Join(variables, ","))
 	}
-	request := update(deployment(40, "", `,"f:tidetable.dev/declares-replicas":{}`), deployment(5, `"f:replicas":{},`, ""))
+	request := update(manifest(40, "", `,"f:tidetable.dev/declares-replicas":{}`), manifest(5, `"f:replicas":{},`, ""))
 	for b.Loop() {
-		if response := keepAll(target.Deployment).Handle(b.Context(), request); len(response.Patches) == 0 {
+		if response := keepAll(deployment).Handle(b.Context(), request); len(response.Patches) == 0 {
 			b.Fatal("nothing was amended")
 		}
 	}

@@ -1,0 +1,148 @@
+package preview
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/calendar"
+	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/engine/validate"
+)
+
+var ownKinds = []string{
+	v1alpha1.KindSchedule, v1alpha1.KindClusterSchedule, v1alpha1.KindOverride,
+	v1alpha1.KindCalendar, v1alpha1.KindSpannerAutoscaler, v1alpha1.KindScheduledTarget,
+}
+
+// sourceDocument is a source, and where it was given.
+type sourceDocument struct {
+	*source.Source
+	doc   *manifest.Document
+	order int
+}
+
+// ownDocument is of one of Tidetable's kinds.
+type ownDocument struct {
+	doc      *manifest.Document
+	object   object.Raw // nil if it cannot be decoded
+	source   *source.Source
+	problems problem.List
+}
+
+// readOwn checks the documents of Tidetable's kinds, and takes in the Calendars, the sources and the records.
+func (p *Preview) readOwn(docs []*manifest.Document, serves func(schema.GroupKind) (bool, error)) {
+	var all []ownDocument
+	for _, doc := range docs {
+		if doc.GVK.Group == v1alpha1.GroupVersion.Group {
+			all = append(all, ownDocument{doc: doc})
+		}
+	}
+	p.Checked = len(all)
+	compiled := make([]*calendar.Calendar, len(all))
+	manifest.Parallel(len(all), func(i int) {
+		p.decode(&all[i])
+		if c, ok := all[i].object.(*v1alpha1.Calendar); ok {
+			compiled[i], _ = calendar.Compile(&c.Spec, p.options.Now) // validate.Object reports the problems
+		}
+	})
+	env := source.Env{Now: p.options.Now, OperatorNamespace: p.options.OperatorNamespace, Kinds: p.inventory.Kinds(), Calendars: source.Calendars{}, Serves: serves}
+	for i, o := range all {
+		if o.doc.GVK.Kind == v1alpha1.KindCalendar {
+			env.Calendars[o.doc.Name] = compiled[i]
+		}
+	}
+
+	manifest.Parallel(len(all), func(i int) {
+		if o := &all[i]; o.object != nil {
+			var found problem.List
+			o.source, found = validate.Object(o.object, env)
+			o.problems = append(o.problems, found...)
+		}
+	})
+	earlier := map[object.Ref]*manifest.Document{}
+	for i, o := range all {
+		p.report(o.doc, o.problems)
+		if o.object == nil {
+			continue
+		}
+		ref := object.Ref{GroupKind: o.doc.GVK.GroupKind(), Namespace: o.object.GetNamespace(), Name: o.doc.Name}
+		if twin := earlier[ref]; twin != nil && ref.Name != "" && !bytes.Equal(twin.JSON, o.doc.JSON) {
+			p.Findings = append(p.Findings, givenTwice(twin, o.doc))
+		}
+		earlier[ref] = o.doc
+		p.take(o, i)
+	}
+}
+
+func (p *Preview) decode(o *ownDocument) {
+	namespace := cmp.Or(o.doc.Namespace, p.options.Namespace)
+	var obj object.Raw
+	switch kind := o.doc.GVK.Kind; kind {
+	case v1alpha1.KindSchedule:
+		obj = &v1alpha1.Schedule{}
+	case v1alpha1.KindOverride:
+		obj = &v1alpha1.Override{}
+	case v1alpha1.KindSpannerAutoscaler:
+		obj = &v1alpha1.SpannerAutoscaler{}
+	case v1alpha1.KindScheduledTarget:
+		obj = &v1alpha1.ScheduledTarget{}
+	case v1alpha1.KindClusterSchedule:
+		obj, namespace = &v1alpha1.ClusterSchedule{}, metav1.NamespaceNone
+	case v1alpha1.KindCalendar:
+		obj, namespace = &v1alpha1.Calendar{}, metav1.NamespaceNone
+	default:
+		o.problems.Refuse(field.NewPath("kind"), "%q is not a kind of Tidetable's; write %s", kind, cmp.Or(problem.Closest(kind, ownKinds), v1alpha1.KindSchedule))
+		return
+	}
+	switch {
+	case o.doc.GVK.Version != v1alpha1.GroupVersion.Version:
+		o.problems.Refuse(field.NewPath("apiVersion"), "there is no version %q; write %s", o.doc.GVK.Version, v1alpha1.GroupVersion)
+	case p.live: // the cluster may be newer than this program
+		o.problems = o.doc.DecodeForeign(obj)
+	default:
+		o.problems = o.doc.DecodeStrict(obj)
+	}
+	if o.problems.Refused() {
+		return
+	}
+	obj.SetNamespace(namespace)
+	o.object = obj
+}
+
+func (p *Preview) take(o ownDocument, order int) {
+	if record, ok := o.object.(*v1alpha1.ScheduledTarget); ok {
+		if key, inPlace := ledger.KeyOf(p.inventory, record); inPlace {
+			p.records[key] = record
+		}
+	}
+	if o.source == nil {
+		return
+	}
+	if _, taken := p.sources[o.source.Key]; taken && o.doc.Name == "" { // each use of a generateName is another object
+		o.source.Key.Name += fmt.Sprint(order)
+	}
+	p.sources[o.source.Key] = sourceDocument{o.source, o.doc, order}
+	p.inventory.PutSource(o.source)
+}
+
+// sortedSources lists them as they were given.
+func (p *Preview) sortedSources() []sourceDocument {
+	return slices.SortedFunc(maps.Values(p.sources), func(a, b sourceDocument) int { return cmp.Compare(a.order, b.order) })
+}
+
+func givenTwice(first, second *manifest.Document) manifest.Finding {
+	message := fmt.Sprintf("it is also at %s:%d with other content; as with kubectl apply, the later one counts", first.File, first.Line)
+	return manifest.Finding{Document: second, Problem: problem.Problem{Message: message, Warning: true}}
+}

@@ -1,0 +1,77 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/plan"
+)
+
+// Result is the state in which Apply leaves a target.
+type Result struct {
+	Observed
+	// At is the instant for which the answer holds.
+	At time.Time
+	// Answer is nil where there is none: the target is missing, blocked or left as it is.
+	Answer   *plan.Answer
+	Original plan.Values
+	// Change was completed or, beside an error, attempted. It is nil if none was needed.
+	Change *Change
+	// RequeueAt is when to apply again, or zero. Edge is true if the answer changes then.
+	RequeueAt time.Time
+	Edge      bool
+	// Fighting is true while reverts are being slowed down.
+	Fighting bool
+	// Unannotated says why an object cannot carry its originals, which are then only in the record.
+	Unannotated string
+}
+
+func (r *Result) requeueBy(t time.Time, edge bool) {
+	if r.RequeueAt.IsZero() || t.Before(r.RequeueAt) {
+		r.RequeueAt, r.Edge = t, edge
+	}
+}
+
+// Change is the writes that give a target a new answer. Every attempt at one answer has the same *Change.
+type Change struct {
+	Due time.Time
+	// Written is when its last patch was acknowledged, or zero.
+	Written time.Time
+	// Planned is true at an edge, and false where an edit or someone else's write called for the change.
+	Planned bool
+	// Revert is true where a held value is put back.
+	Revert bool
+	Values string
+	// Causes are the IDs of the rules that start or stop deciding.
+	Causes []string
+}
+
+// beginChange starts the change that a write is the first of, unless it is under way.
+func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
+	values, because := e.describe(result.Answer)
+	if e.change == nil || e.change.Values != values {
+		e.change = &Change{Due: result.At, Revert: revert, Values: values, Causes: causes(e.spec.Present.Because, because)}
+		record := e.field(first.Object, first.Field)
+		// What looks like drift may be another operator's release, or an original that a newer record has.
+		unrecorded := !first.Autoscaled && first.Live() != record.Original && first.Live() != record.Applied
+		e.stale = e.stale || revert || unrecorded
+		for _, a := range record.Announced {
+			if !revert && isDue(a, result.At) && a.Held == first.Held && (a.Value == first.Value || a.Value == "") {
+				e.change.Due, e.change.Planned = a.NotBefore.Time, true
+			}
+		}
+	}
+	result.Change = e.change
+}
+
+// causes lists the rules that now decide, and those that stopped.
+func causes(before, after []string) []string {
+	all := slices.Clone(after)
+	for _, id := range before {
+		if !slices.Contains(all, id) {
+			all = append(all, id)
+		}
+	}
+	return all
+}

@@ -1,0 +1,116 @@
+package object
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+)
+
+// Deploy is someone else's update of a chosen object, as admission sees it.
+type Deploy struct {
+	Old, New *Object
+	// Declared are the values that its manifest gives, whether or not they change the object.
+	Declared Fields
+	// Exported are held values in a manifest that was exported from the cluster. Declared has their originals instead.
+	Exported Fields
+
+	originals Originals
+	managers  []manager
+}
+
+// ReadDeploy compares a stored object with an update of it. It returns nil if the stored one shows a write that the
+// operator has not recorded yet, because amending the update would erase the signs of that write.
+func (k *Kind) ReadDeploy(stored, proposed []byte, fieldManager string) (*Deploy, error) {
+	before, err := k.unmarshal(stored)
+	if err != nil {
+		return nil, err
+	}
+	after, err := k.unmarshal(proposed)
+	if err != nil {
+		return nil, err
+	}
+	d := &Deploy{Old: k.trim(before), New: k.trim(after), managers: managersOf(after)}
+	d.originals = d.Old.Annotation.Originals
+	count := d.Old.Fields[0]
+	unrecordedCount := k.UsesScale() && (count.Value == "" || count.Writer == Declarer)
+	if d.originals == nil || d.Old.Annotation.Foreign || unrecordedCount {
+		return nil, nil
+	}
+	for _, field := range d.Old.Fields.With(d.New.Fields...) {
+		name, value := field.Name, d.New.Fields.Get(field.Name).Value
+		changed := value != d.Old.Fields.Get(name).Value
+		// Told to ignore a field, Argo CD sends back the live value.
+		if !changed && (Value(value) == d.originals[name].Value || slices.Contains(argoManagers, fieldManager) || !d.repeats(name, before, after)) {
+			continue
+		}
+		if brought := d.New.Annotation.Originals[name]; brought.Holds(value) && d.bringsAnnotation(name, after) {
+			if !changed {
+				continue
+			}
+			d.Exported, value = append(d.Exported, Field{Name: name, Value: value}), string(brought.Value)
+		}
+		if declared := (Field{Name: name, Value: value}); k.Accepts(declared) {
+			d.Declared = append(d.Declared, declared)
+		}
+	}
+	return d, nil
+}
+
+// repeats reports whether an apply declares the value that a field has already.
+func (d *Deploy) repeats(name string, before, after Raw) bool {
+	path := d.New.Kind.Path(name)
+	freshlyApplied := func(m manager) bool { return m.applies() && m.owns(path) && !m.hasPlaceholder(name) }
+	if slices.ContainsFunc(d.managers, freshlyApplied) && !slices.ContainsFunc(managersOf(before), freshlyApplied) {
+		return true
+	}
+	return lastApplied(before) != lastApplied(after) && d.lastAppliedHas(name, after)
+}
+
+// bringsAnnotation reports whether the manifest has Tidetable's annotation in it, as an export or a backup does.
+func (d *Deploy) bringsAnnotation(name string, after Raw) bool {
+	const restore = "velero.io/restore-name"
+	return !d.New.Annotation.equal(d.Old.Annotation) || d.New.Labels[restore] != d.Old.Labels[restore] ||
+		strings.Contains(lastApplied(after), v1alpha1.OriginalsAnnotation) && d.lastAppliedHas(name, after)
+}
+
+func lastApplied(raw Raw) string { return raw.GetAnnotations()[corev1.LastAppliedConfigAnnotation] }
+
+// lastAppliedHas reports whether the manifest of the last client-side apply gives a field its new value.
+func (d *Deploy) lastAppliedHas(name string, after Raw) bool {
+	var manifest map[string]any
+	value := d.New.Fields.Get(name).Value
+	return value != "" && json.Unmarshal([]byte(lastApplied(after)), &manifest) == nil && ValueAt(manifest, d.New.Kind.Path(name)...) == value
+}
+
+// Original is a field's original before the deploy.
+func (d *Deploy) Original(name string) Original {
+	if original, ok := d.originals[name]; ok {
+		return original
+	}
+	return Original{Value: Value(d.Old.Fields.Get(name).Value)}
+}
+
+// Patch amends the deploy: the annotation takes the new originals, and the kept fields keep their values.
+// It depends only on its arguments and the two objects, so that a dry run of an unchanged manifest shows no drift.
+func (d *Deploy) Patch(newOriginals Fields, kept []Desired) Patch {
+	originals, values := maps.Clone(d.originals), slices.Clone(d.Declared)
+	for _, field := range newOriginals {
+		originals[field.Name] = Original{Value: Value(field.Value), Held: originals[field.Name].Held}
+	}
+	for _, keep := range kept {
+		values = values.With(Field{Name: keep.Field, Value: keep.Value})
+		if !keep.Autoscaled {
+			originals[keep.Field] = originals[keep.Field].withHeld(keep.Value)
+		}
+	}
+	values = slices.DeleteFunc(values, func(f Field) bool { return f.Value == d.New.Fields.Get(f.Name).Value })
+	return Patch{
+		Object: d.New, Fields: values, Annotation: new(d.New.annotationOf(originals)),
+		ManagedFields: d.New.Kind.repairManagedFields(d.managers, d.New.Fields.With(values...), originals),
+	}
+}

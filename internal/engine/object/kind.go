@@ -1,0 +1,150 @@
+// Package object reads the few fields that Tidetable needs from an object, and builds the patches that change them.
+// What differs between kinds is asked of the object's Kind.
+package object
+
+import (
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/problem"
+)
+
+// Raw is a whole object, as the API server has it.
+type Raw interface {
+	metav1.Object
+	runtime.Object
+}
+
+// Kind says how one kind of object is read, planned and written. Package kinds has the values.
+type Kind struct {
+	schema.GroupVersionKind
+	Resource      string
+	ClusterScoped bool
+	Shape         plan.Shape
+
+	// Path locates a field in the object.
+	Path func(field string) []string
+	// Accepts reports whether the kind has the field, and the value is of its type.
+	Accepts func(Field) bool
+	// ReadFields fills in the object's fields, and whatever else is particular to the kind.
+	ReadFields func(o *Object, raw Raw)
+	// Values interprets fields, and Fields is its inverse. A value that equals the original keeps the original's spelling.
+	Values func(Fields) plan.Values
+	Fields func(v plan.Values, original Fields) Fields
+
+	// Everything below is optional.
+
+	// ShortName is kubectl's, such as "deploy".
+	ShortName string
+	// AlsoIn lists other API groups that are known to have a kind of this name.
+	AlsoIn []string
+	// Unit is what the kind counts, if not replicas.
+	Unit string
+	// ReadyTimeout is how long new capacity may take, if that is more than a few minutes.
+	ReadyTimeout time.Duration
+	// NewTyped makes an empty object of the kind's Go type. Without it objects are unstructured.
+	NewTyped func() Raw
+	// IsOperator recognizes Tidetable's own workload, among the objects of its namespace.
+	IsOperator func(*Object) bool
+
+	// Autoscaler is true for a kind that scales a workload.
+	Autoscaler bool
+	// OffAtZero is true for an autoscaler that leaves a workload with no replicas alone.
+	OffAtZero bool
+	// InEveryCluster is true for an autoscaler that the operator must have listed before it writes any workload.
+	InEveryCluster bool
+	// ManagedBy is another autoscaler that creates objects of this kind. Tidetable never writes those.
+	ManagedBy *Kind
+
+	// Legal turns planned values into ones that the kind accepts.
+	Legal func(v, original plan.Values) plan.Values
+	// CheckRule refuses settings that no object of the kind can take.
+	CheckRule func(rule *plan.Rule, problems *problem.List)
+	// Advise warns of settings that one object will not follow as its owner expects.
+	Advise func(o *Object, original Fields, rules []*plan.Rule, problems *problem.List)
+	// Obstacles says why an autoscaler cannot put its workload to sleep, or keep it at a min.
+	Obstacles func(o *Object, original Fields) Obstacles
+	// Ahead is set for a kind whose own controller follows a schedule.
+	Ahead *AheadWriter
+}
+
+// Obstacles are messages; an empty one is no obstacle.
+type Obstacles struct{ Sleep, Min string }
+
+// AheadWriter writes a plan into a field ahead of time, in terms that the kind's own controller evaluates.
+type AheadWriter struct {
+	Write func(p *plan.Plan, original Fields, from time.Time) Ahead
+	// Ceilings are the scheduled entries that the original has itself.
+	Ceilings func(name string, original Fields) []*plan.Rule
+	// Strictest is the strictest that written fields ever come to.
+	Strictest func(Fields) plan.Values
+	// Strip takes Tidetable's entries out of a value that someone has edited.
+	Strip func(live string, record *v1alpha1.FieldRecord) string
+}
+
+// Ahead is a field that is written ahead of time.
+type Ahead struct {
+	Field
+	// The value is exact between From and Horizon, and is written again at Refresh.
+	From, Horizon, Refresh time.Time
+	// Dated is true if the value says anything about time.
+	Dated bool
+}
+
+// UsesScale reports whether the kind's one field is a count that is written through /scale.
+func (k *Kind) UsesScale() bool { return k.Shape == plan.Count }
+
+// Subject describes to the plan an object of this kind that has these original values.
+func (k *Kind) Subject(original plan.Values) plan.Subject {
+	subject := plan.Subject{Shape: k.Shape, Original: original}
+	if k.Legal != nil {
+		subject.Legal = func(v plan.Values) plan.Values { return k.Legal(v, original) }
+	}
+	return subject
+}
+
+// OriginalOf returns the original that follows from a value that someone else declared.
+func (k *Kind) OriginalOf(declared string, record *v1alpha1.FieldRecord) string {
+	if k.Ahead != nil {
+		return k.Ahead.Strip(declared, record)
+	}
+	return declared
+}
+
+// New returns an empty object to decode into.
+func (k *Kind) New() Raw {
+	var raw Raw = &unstructured.Unstructured{}
+	if k.NewTyped != nil {
+		raw = k.NewTyped()
+	}
+	raw.GetObjectKind().SetGroupVersionKind(k.GroupVersionKind)
+	return raw
+}
+
+// Decode reads a manifest, which is put in the namespace if it names none.
+func (k *Kind) Decode(manifest []byte, namespace string) (*Object, error) {
+	raw, err := k.unmarshal(manifest)
+	if err != nil {
+		return nil, err
+	}
+	if raw.GetNamespace() == "" {
+		raw.SetNamespace(namespace)
+	}
+	return k.Read(raw), nil
+}
+
+func (k *Kind) unmarshal(manifest []byte) (Raw, error) {
+	raw := k.New()
+	if err := json.Unmarshal(manifest, raw); err != nil {
+		return nil, fmt.Errorf("not a %s: %w", k.Kind, err)
+	}
+	return raw, nil
+}

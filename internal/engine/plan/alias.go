@@ -1,0 +1,4 @@
+package plan
+
+// RuleSet is Source.
+type RuleSet = Source

@@ -1,0 +1,86 @@
+package target
+
+import (
+	"strconv"
+	"time"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/plan"
+)
+
+// Desired turns an answer into a value for every field of the target's objects.
+func (t Target) Desired(a *plan.Answer, ahead *object.Ahead, records Records) []object.Desired {
+	o := t.Settable()
+	original := records.Originals(o)
+	obstacles := t.obstacles(original)
+	values := a.Values
+	asleep := t.Autoscaler != nil && values.Max == 0
+	if asleep && obstacles.Sleep != "" {
+		values, asleep = o.Kind.Values(original), false
+	}
+	if t.Guarded() { // it is not lowered, even to its original
+		live := o.Kind.Values(o.Fields)
+		values.Min, values.Max = max(values.Min, live.Min), max(values.Max, live.Max)
+	}
+	fields := o.Kind.Fields(values, original)
+	if ahead != nil {
+		fields = append(fields, ahead.Field)
+	}
+	for _, field := range original {
+		if !fields.Has(field.Name) {
+			fields = append(fields, object.Field{Name: field.Name})
+		}
+	}
+
+	desired := make([]object.Desired, 0, len(fields)+1)
+	for _, field := range fields {
+		held := field.Value != original.Get(field.Name).Value || a.Held && o.Kind.Shape == plan.Count
+		desired = append(desired, object.Desired{Object: o, Field: field.Name, Value: field.Value, Held: held})
+	}
+	if t.Autoscaler == nil || t.Main == nil {
+		return desired
+	}
+	count := object.Desired{Object: t.Main, Field: object.Replicas, Held: a.Held, Autoscaled: true}
+	switch {
+	case asleep:
+		count.Value, count.Autoscaled = "0", false
+	case obstacles.Min == "" && t.needsRaising(a, records.Field(t.Main, object.Replicas)):
+		count.Value = strconv.Itoa(int(a.Min))
+	}
+	return append(desired, count)
+}
+
+// needsRaising reports whether a workload should be scaled to the new min without waiting for its autoscaler.
+func (t Target) needsRaising(a *plan.Answer, record *v1alpha1.FieldRecord) bool {
+	live := t.Main.Fields.Int(object.Replicas, 1)
+	switchedOff := record.Original == "0" && t.Autoscaler.Kind.OffAtZero // by a person, before it slept
+	waking := record.Applied == "0" && !switchedOff
+	return live < a.Min && (a.Floor || waking || live > 0 && (a.Held || record.Held))
+}
+
+func (t Target) obstacles(original object.Fields) object.Obstacles {
+	if o := t.Settable(); o.Kind.Obstacles != nil {
+		return o.Kind.Obstacles(o, original)
+	}
+	return object.Obstacles{}
+}
+
+// Ahead writes the plan ahead of time, or is nil for a kind that cannot take it. What was written before is kept while it
+// is right and far from its horizon, since every edit of a NodePool disturbs Karpenter.
+func (t Target) Ahead(p *plan.Plan, records Records, before *v1alpha1.Ahead, now time.Time) *object.Ahead {
+	o := t.Settable()
+	if o.Kind.Ahead == nil {
+		return nil
+	}
+	original := records.Originals(o)
+	fresh := o.Kind.Ahead.Write(p, original, now.Truncate(time.Second))
+	if before == nil || before.From.After(now) {
+		return &fresh
+	}
+	kept := o.Kind.Ahead.Write(p, original, before.From.Time)
+	if now.Before(kept.Refresh) && (kept.Value == fresh.Value || fresh.Dated && kept.Value == o.Fields.Get(kept.Name).Value) {
+		return &kept
+	}
+	return &fresh
+}

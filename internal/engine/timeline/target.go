@@ -1,0 +1,141 @@
+// Package timeline evaluates a target's plan over a range of time, in the form that previews show.
+package timeline
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"tidetable.dev/tidetable/internal/engine/calendar"
+	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/engine/target"
+)
+
+// Huge stands for the highest count that a missing target might have.
+const Huge = 1 << 30
+
+// Target is one target and its plan.
+type Target struct {
+	// Ref names the object that takes the settings: the autoscaler, if there is one.
+	object.Ref
+	// Type describes that object's kind.
+	Type *object.Kind
+	// Workload is what the autoscaler scales, and otherwise Ref.
+	Workload object.Ref
+	// Names are all those by which the target may be called.
+	Names   []object.Ref
+	Sources []*source.Source
+	// Ignored are the sources that name the target, but are absent or unknown.
+	Ignored []*source.Source
+	// FrozenBy is the unknown source for which the target stays as it is, or nil.
+	FrozenBy *source.Source
+	// Blocked says why the target cannot be written. There is then no Plan.
+	Blocked string
+	// Missing is true if there is no such object, so that its original is unknown.
+	Missing bool
+	// Plan of a missing target starts from the lowest original that it might have.
+	Plan *plan.Plan
+
+	// highest starts from the highest original of a missing target. A higher original never gives a lower answer,
+	// so where the two plans agree, every original gives that value.
+	highest *plan.Plan
+}
+
+// NewTarget prepares a target of the inventory.
+func NewTarget(inv *target.Inventory, p ledger.Planned) *Target {
+	t := &Target{Ref: p.Key, Workload: p.Key, Sources: p.Sources, FrozenBy: p.Unknown, Blocked: p.Blocked, Plan: p.Plan}
+	t.Ignored = slices.DeleteFunc(inv.Naming(p.Target), func(s *source.Source) bool { return s.State == source.InEffect })
+	if p.Plan != nil {
+		t.Ref, t.Type = p.Settable().Ref(), p.Settable().Kind
+	} else {
+		t.Type = inv.Kinds().GetOrScalable(p.Key.GroupKind)
+	}
+	if p.Plan == nil && p.Blocked == "" {
+		lowest, highest := extremes(t.Type.Shape, p.Sources)
+		t.Missing, t.Plan, t.highest = true, plan.New(t.Type.Subject(lowest), p.RuleSets()), plan.New(t.Type.Subject(highest), p.RuleSets())
+	}
+	t.Names = slices.Compact([]object.Ref{t.Ref, t.Workload})
+	for _, o := range p.UnwrittenAutoscalers() {
+		t.Names = append(t.Names, o.Ref())
+	}
+	return t
+}
+
+func extremes(shape plan.Shape, sources []*source.Source) (lowest, highest plan.Values) {
+	switch shape {
+	case plan.Count:
+		return plan.Values{}, plan.Values{Min: Huge, Max: Huge}
+	case plan.Bounds:
+		return plan.Values{Max: 1}, plan.Values{Min: Huge, Max: Huge}
+	case plan.Jobs:
+		return plan.Values{Suspended: true}, plan.Values{}
+	}
+	lowest.Limits = corev1.ResourceList{}
+	for _, s := range sources {
+		for _, rule := range s.Rules {
+			for name := range rule.Set.Limits {
+				lowest.Limits[name] = resource.Quantity{}
+			}
+		}
+	}
+	return lowest, plan.Values{Disruption: plan.NoBudget}
+}
+
+// Scheduled reports whether any source decides the target's values.
+func (t *Target) Scheduled() bool { return t.Plan != nil && (len(t.Sources) > 0 || t.FrozenBy != nil) }
+
+// Original is the state that the target has where no rule decides.
+func (t *Target) Original() State {
+	if t.Missing {
+		return State{Least: t.Plan.Original, Most: t.highest.Original}
+	}
+	return State{Least: t.Plan.Original, Most: t.Plan.Original}
+}
+
+// Holidays are the entries of one Calendar, read in one zone.
+type Holidays struct {
+	Name     string
+	Zone     *time.Location
+	Calendar *calendar.Calendar
+}
+
+// Holidays lists the Calendars that the target's rules read.
+func (t *Target) Holidays() []Holidays {
+	var all []Holidays
+	for _, s := range t.Sources {
+		for _, use := range s.Calendars {
+			if h := (Holidays{use.Name, use.Zone, use.Calendar}); !slices.Contains(all, h) {
+				all = append(all, h)
+			}
+		}
+	}
+	return all
+}
+
+// Zones lists the time zones of the targets' Schedules, without repeats.
+func Zones(targets []*Target) []*time.Location {
+	var zones []*time.Location
+	for _, t := range targets {
+		for _, s := range t.Sources {
+			same := func(zone *time.Location) bool { return zone.String() == s.Zone.String() }
+			if !s.Override && !slices.ContainsFunc(zones, same) {
+				zones = append(zones, s.Zone)
+			}
+		}
+	}
+	return zones
+}
+
+// Work estimates how many window edges a timeline of the target examines.
+func (t *Target) Work(from, until time.Time) int64 {
+	var perDay int64
+	for _, rule := range t.Plan.Rules() {
+		perDay += int64(rule.Window.Density())
+	}
+	return perDay * int64(1+(until.Sub(from)+t.Plan.Lead+t.Plan.Linger)/(24*time.Hour))
+}

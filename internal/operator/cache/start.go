@@ -1,0 +1,122 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/kube"
+)
+
+// kindTimeout is how long the start waits for a kind that is installed but does not answer.
+const kindTimeout = 10 * time.Second
+
+// NeedLeaderElection is false, so that a standby is ready when it takes over.
+func (*Cache) NeedLeaderElection() bool { return false }
+
+// Start watches the cluster until the context ends.
+func (c *Cache) Start(ctx context.Context) error {
+	watchers := []*kube.Watcher{
+		c.compiler.sourceWatcher(v1alpha1.KindSchedule, &v1alpha1.ScheduleList{}),
+		c.compiler.sourceWatcher(v1alpha1.KindClusterSchedule, &v1alpha1.ClusterScheduleList{}),
+		c.compiler.sourceWatcher(v1alpha1.KindOverride, &v1alpha1.OverrideList{}),
+		{List: &v1alpha1.CalendarList{}, Put: c.putCalendar, Remove: c.removeCalendar},
+		{List: kube.MetadataList(corev1.SchemeGroupVersion.WithKind("Namespace")), Put: c.putNamespace, Remove: c.removeNamespace},
+		c.recordWatcher(),
+	}
+	c.sync.update(func() { c.sync.unlisted = sets.New(watchers...) })
+	c.kinds.Start(ctx)
+	for _, watcher := range watchers {
+		watcher.Client = c.client
+		watcher.Listed = func(err error) {
+			if err == nil {
+				c.sync.update(func() { c.sync.unlisted.Delete(watcher) })
+			}
+		}
+		go watcher.Run(ctx)
+	}
+	defer time.AfterFunc(kindTimeout, func() { c.sync.update(func() { c.sync.timedOut = true }) }).Stop()
+	<-ctx.Done()
+	return nil
+}
+
+// WaitForSync returns true once everything has been listed, or false if the context ends first.
+func (c *Cache) WaitForSync(ctx context.Context) bool {
+	select {
+	case <-c.sync.done:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Ready is the readiness check.
+func (c *Cache) Ready(*http.Request) error {
+	if !c.sync.isDone() {
+		return errors.New("the cluster is still being read")
+	}
+	return nil
+}
+
+// kindChanged handles a kind that is now watched, or no longer is.
+func (c *Cache) kindChanged(gk schema.GroupKind) {
+	known := c.Kinds().Get(gk) != nil
+	if !known && c.Kinds().Named(gk.Kind) != nil {
+		c.compiler.recompileAmbiguous(gk)
+	}
+	c.sync.update(func() {})
+	// Any tenant can name a kind of its own, so that must cost the others nothing.
+	c.OnRecheck.Notify(func(key object.Ref) bool { return known || key.GroupKind == gk })
+	for _, s := range c.Sources(func(s *source.Source) bool { return s.HasKind(gk) }) {
+		c.OnSource.Notify(s.Key)
+	}
+}
+
+// initialSync waits for the first lists. A workload must not be written before its autoscaler is known.
+type initialSync struct {
+	kinds kinds.Table
+	state func(schema.GroupKind) error
+	done  chan struct{}
+
+	mu       sync.Mutex
+	unlisted sets.Set[*kube.Watcher]
+	timedOut bool
+}
+
+// update makes a change, and ends the wait if nothing is left to wait for.
+func (s *initialSync) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	awaited := func(kind *object.Kind) bool {
+		state := s.state(kind.GroupKind())
+		if kind.InEveryCluster {
+			return state != nil && !apierrors.IsForbidden(state)
+		}
+		return !s.timedOut && errors.Is(state, kube.ErrPending)
+	}
+	if !s.isDone() && s.unlisted.Len() == 0 && !slices.ContainsFunc(s.kinds, awaited) {
+		close(s.done)
+	}
+}
+
+func (s *initialSync) isDone() bool {
+	select {
+	case <-s.done:
+		return true
+	default:
+		return false
+	}
+}

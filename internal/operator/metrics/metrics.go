@@ -1,0 +1,122 @@
+// Package metrics defines the operator's metrics. Only the leader reports them.
+package metrics
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/operator/status"
+)
+
+// otherKind labels every kind that is not in the table, so that users' kinds add no series.
+const otherKind = "Other"
+
+var (
+	byKind   = []string{"kind"}
+	lateness = promauto.With(metrics.Registry).NewHistogramVec(prometheus.HistogramOpts{
+		Name: "tidetable_edge_lateness_seconds", Help: "Time from a planned edge until its last write to a target was acknowledged.",
+		Buckets: []float64{.002, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300},
+	}, byKind)
+	failedWrites = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "tidetable_failed_writes_total", Help: "Attempts to write a target or its record that failed.",
+	}, byKind)
+	reverts = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "tidetable_reverts_total", Help: "Held values that were put back after someone else changed them.",
+	}, byKind)
+
+	fights   = describe("tidetable_fights", "Targets on which reverts are being slowed down.")
+	notReady = describe("tidetable_schedules_not_ready", "Schedules and ClusterSchedules whose Ready condition is false.")
+	targets  = describe("tidetable_targets", "Targets that a Schedule, a ClusterSchedule or an Override selects.")
+	held     = describe("tidetable_held_targets", "Targets whose values a rule decides now.")
+	horizon  = describe("tidetable_nodepool_horizon_timestamp_seconds", "The earliest instant up to which a NodePool's written budgets are exact.")
+	saved    = describe("tidetable_replica_seconds_saved_total", "Replica-seconds below the original count, or an autoscaler's original min.")
+	added    = describe("tidetable_replica_seconds_added_total", "Replica-seconds above the original count, or an autoscaler's original min.")
+)
+
+func describe(name, help string) *prometheus.Desc { return prometheus.NewDesc(name, help, nil, nil) }
+
+// Metrics counts writes, and reads the rest from the cache and the tracker when it is scraped.
+type Metrics struct {
+	Cache   *cache.Cache
+	Tracker *status.Tracker
+}
+
+// Start reports the metrics until the context ends.
+func (m *Metrics) Start(ctx context.Context) error {
+	labels := []string{otherKind}
+	for _, kind := range m.Cache.Kinds() {
+		labels = append(labels, kind.Kind)
+	}
+	for _, label := range labels { // a counter that starts at 1 shows no increase
+		lateness.WithLabelValues(label)
+		failedWrites.WithLabelValues(label)
+		reverts.WithLabelValues(label)
+	}
+	if metrics.Registry.Register(m) == nil { // it fails only for a second operator in one process
+		defer metrics.Registry.Unregister(m)
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func (m *Metrics) label(kind *object.Kind) string {
+	if m.Cache.Kinds().Get(kind.GroupKind()) == nil {
+		return otherKind
+	}
+	return kind.Kind
+}
+
+// Written counts a change that was written.
+func (m *Metrics) Written(kind *object.Kind, change *ledger.Change) {
+	switch {
+	case change.Revert:
+		reverts.WithLabelValues(m.label(kind)).Inc()
+	case change.Planned:
+		lateness.WithLabelValues(m.label(kind)).Observe(change.Written.Sub(change.Due).Seconds())
+	}
+}
+
+// Failed counts a write that failed.
+func (m *Metrics) Failed(kind *object.Kind) { failedWrites.WithLabelValues(m.label(kind)).Inc() }
+
+// Describe implements prometheus.Collector.
+func (*Metrics) Describe(descs chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{fights, notReady, targets, held, horizon, saved, added} {
+		descs <- desc
+	}
+}
+
+// Collect implements prometheus.Collector.
+func (m *Metrics) Collect(samples chan<- prometheus.Metric) {
+	gauge := func(desc *prometheus.Desc, value int) {
+		samples <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value))
+	}
+	totals := m.Tracker.Totals()
+	gauge(targets, totals.Targets)
+	gauge(held, totals.Held)
+	gauge(fights, totals.Fighting)
+	gauge(notReady, m.schedulesNotReady())
+	if !totals.Horizon.IsZero() {
+		gauge(horizon, int(totals.Horizon.Unix()))
+	}
+	samples <- prometheus.MustNewConstMetric(saved, prometheus.CounterValue, totals.Saved)
+	samples <- prometheus.MustNewConstMetric(added, prometheus.CounterValue, totals.Added)
+}
+
+func (m *Metrics) schedulesNotReady() (n int) {
+	for _, s := range m.Cache.Sources(func(s *source.Source) bool { return !s.Override }) {
+		if meta.IsStatusConditionFalse(s.Schedule().Status.Conditions, v1alpha1.ConditionReady) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,77 @@
+package queue
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+type settableClock struct{ shift atomic.Int64 }
+
+func (c *settableClock) Now() time.Time                  { return time.Now().Add(time.Duration(c.shift.Load())) }
+func (c *settableClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
+
+func TestAlarm(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		clock, start := &settableClock{}, time.Now()
+		rung := make(chan string, 10)
+		a := NewAlarm(clock, func(_ Priority, keys ...string) { rung <- slices.Min(keys) }, func() { rung <- "went back" })
+		go func() { _ = a.Start(t.Context()) }()
+		expect := func(want string, by time.Duration) {
+			t.Helper()
+			if got := <-rung; got != want || time.Since(start) > by || time.Since(start) <= by-tick {
+				t.Fatalf("%q rang after %v, want %q after %v", got, time.Since(start), want, by)
+			}
+		}
+
+		a.SetEdge("moved", start.Add(time.Second), true)
+		a.SetEdge("moved", start.Add(time.Hour), true)
+		a.SetEdge("cleared", start.Add(time.Second), true)
+		a.SetEdge("cleared", time.Time{}, false)
+		a.SetEdge("never", start.AddDate(7000, 0, 0), false)
+		a.SetEdge("exact", start.Add(1234*time.Millisecond), true)
+		expect("exact", 1234*time.Millisecond)
+		if time.Since(start) != 1234*time.Millisecond || a.EdgeWithin(time.Minute) || !a.EdgeWithin(time.Hour) {
+			t.Fatalf("after %v the next edge is at %v", time.Since(start), a.nextEdge)
+		}
+
+		synctest.Wait()
+		clock.shift.Store(int64(2 * time.Hour))
+		expect("moved", 1234*time.Millisecond+tick)
+		synctest.Wait()
+		clock.shift.Store(0)
+		expect("went back", 1234*time.Millisecond+2*tick)
+	})
+}
+
+func TestGate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewGate(func() bool { return false })
+		g.Close()
+		var working atomic.Int32
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		for range 3 {
+			go func() {
+				_ = Behind(g, func(context.Context, string) error {
+					working.Add(1)
+					<-ctx.Done()
+					return nil
+				})(ctx, "")
+			}()
+		}
+		expect := func(after time.Duration, want int32) {
+			t.Helper()
+			if time.Sleep(after); working.Load() != want {
+				t.Fatalf("%d are at work, want %d", working.Load(), want)
+			}
+		}
+		expect(longestWait-time.Second, 0)
+		expect(2*time.Second, 1)
+		g.Open()
+		expect(2*gatePoll, 3)
+	})
+}

@@ -1,0 +1,102 @@
+// Package queue has what every reconciler is built from: a work queue, an alarm that follows the wall clock, and a gate
+// that holds bookkeeping back while targets are written.
+package queue
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// Priority orders the keys of one queue.
+type Priority int
+
+// The priorities, from the highest.
+const (
+	Edge   Priority = 100
+	Edit   Priority = 0
+	Resync Priority = -50
+	retry  Priority = -100
+)
+
+// BookkeepingWorkers is enough for a queue of records or statuses.
+const BookkeepingWorkers = 8
+
+const firstRetry, slowestRetry = 100 * time.Millisecond, 30 * time.Second
+
+// Queue is controller-runtime's priority queue with its workers. A key whose reconcile fails is retried with a backoff.
+type Queue[K comparable] struct {
+	priorityqueue.PriorityQueue[K]
+	name      string
+	workers   int
+	reconcile func(context.Context, K) error
+}
+
+// New returns a queue that takes keys at once, and works on them after Start.
+func New[K comparable](name string, workers int, reconcile func(context.Context, K) error) *Queue[K] {
+	keys := priorityqueue.New(name, func(o *priorityqueue.Opts[K]) {
+		o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, slowestRetry)
+	})
+	return &Queue[K]{keys, name, workers, reconcile}
+}
+
+// Enqueue adds keys.
+func (q *Queue[K]) Enqueue(priority Priority, keys ...K) {
+	q.AddWithOpts(priorityqueue.AddOpts{Priority: new(int(priority))}, keys...)
+}
+
+// Start runs the workers until the context ends.
+func (q *Queue[K]) Start(ctx context.Context) error {
+	logger := log.FromContext(ctx).WithValues("controller", q.name)
+	workers, err := controller.NewTypedUnmanaged(q.name, controller.TypedOptions[K]{
+		MaxConcurrentReconciles: q.workers,
+		SkipNameValidation:      new(true), // one process may run one manager after another
+		NewQueue: func(string, workqueue.TypedRateLimiter[K]) workqueue.TypedRateLimitingInterface[K] {
+			return q.PriorityQueue
+		},
+		LogConstructor: func(*K) logr.Logger { return logger },
+		Reconciler: reconcile.TypedFunc[K](func(ctx context.Context, key K) (reconcile.Result, error) {
+			if err := q.reconcile(ctx, key); ctx.Err() == nil {
+				return reconcile.Result{Priority: new(int(retry))}, err
+			}
+			return reconcile.Result{}, nil
+		}),
+	})
+	if err != nil {
+		return err
+	}
+	return workers.Start(ctx)
+}
+
+// Run runs a reconciler's queues and alarms until the context ends.
+func Run(ctx context.Context, parts ...manager.Runnable) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, part := range parts {
+		group.Go(func() error { return part.Start(ctx) })
+	}
+	return group.Wait()
+}
+
+// HalfTheTime rests after a slow reconcile for as long as it took, which leaves the processor to others.
+func HalfTheTime[K any](reconcile func(context.Context, K) error) func(context.Context, K) error {
+	const slow = 250 * time.Millisecond
+	return func(ctx context.Context, key K) error {
+		start := time.Now()
+		err := reconcile(ctx, key)
+		if took := time.Since(start); took > slow {
+			select {
+			case <-ctx.Done():
+			case <-time.After(took):
+			}
+		}
+		return err
+	}
+}

@@ -1,0 +1,92 @@
+package status
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/operator/queue"
+)
+
+// maxChanges bounds what waits for a status that cannot be written.
+const maxChanges = 256
+
+// Change is a change of a target that was written or failed. In a Summary it stands for all the targets of one edge.
+type Change struct {
+	ledger.Change
+	// Target is the last of them, and RecordNamespace is where its record is.
+	Target          object.Ref
+	RecordNamespace string
+	// At is when it was written or failed.
+	At      time.Time
+	Failure string
+
+	targets int32
+}
+
+// bySource gives each source whose rules caused the change a copy with those causes. Without causes, all sources get one.
+func (c Change) bySource(sources []*source.Source) map[source.Key]Change {
+	copies, causes := map[source.Key]Change{}, c.Causes
+	c.Causes, c.targets = nil, 1
+	for _, id := range causes {
+		key, own := source.ParseID(c.RecordNamespace, id), c
+		own.Causes = append(copies[key].Causes, id)
+		copies[key] = own
+	}
+	if len(causes) == 0 {
+		for _, s := range sources {
+			copies[s.Key] = c
+		}
+	}
+	return copies
+}
+
+// addChange merges one target's change with those of other targets at the same edge, or after the same edit.
+func addChange(changes []Change, c Change) []Change {
+	i := slices.IndexFunc(changes, func(o Change) bool {
+		sameEdge := o.Due.Equal(c.Due) || !o.Planned && !c.Planned && o.Target != c.Target
+		return sameEdge && o.Revert == c.Revert && (o.Failure == "") == (c.Failure == "") && slices.Equal(o.Causes, c.Causes)
+	})
+	switch {
+	case i < 0:
+		return append(changes[max(0, len(changes)-maxChanges):], c)
+	case c.At.After(changes[i].At):
+		c.Due, c.targets = queue.Earliest(c.Due, changes[i].Due), changes[i].targets+1
+		changes[i] = c
+	default:
+		changes[i].targets++
+	}
+	return changes
+}
+
+// PrependTo adds the change to a rule's history, or to its first entry if that is of the same edge.
+func (c Change) PrependTo(history []v1alpha1.Change) []v1alpha1.Change {
+	micro := func(t time.Time) metav1.MicroTime { return metav1.NewMicroTime(t.Truncate(time.Microsecond)) }
+	entry := v1alpha1.Change{
+		ScheduledTime: micro(c.Due), ActualTime: micro(c.At),
+		Target: c.Target.Qualified(), Targets: c.targets, Values: c.Values, Error: shorten(c.Failure, longestMessage),
+	}
+	if len(history) > 0 && history[0].ScheduledTime.Equal(&entry.ScheduledTime) {
+		targets := max(entry.Targets, 1) + max(history[0].Targets, 1)
+		if entry.ActualTime.Before(&history[0].ActualTime) {
+			entry = history[0]
+		}
+		entry.Targets, history = targets, history[1:]
+	}
+	if entry.Targets == 1 {
+		entry.Targets = 0
+	}
+	return append([]v1alpha1.Change{entry}, history...)
+}
+
+func (c Change) subject() string {
+	if c.targets > 1 {
+		return Targets(c.targets) + ", the last " + c.Target.Qualified() + ","
+	}
+	return c.Target.Qualified()
+}

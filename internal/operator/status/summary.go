@@ -1,0 +1,148 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/operator/queue"
+)
+
+const (
+	// reportTimeout is how long a status waits for all its targets to report, so as to be written once.
+	reportTimeout = 30 * time.Second
+	// advisedTargets bounds the work, and the warnings, for each kind of a wide selector.
+	advisedTargets = 20
+)
+
+// Summary is a source with the sum of its targets' reports.
+type Summary struct {
+	cache.Source
+	// Changes are those since its last status.
+	Changes []Change
+	// Targets counts those that exist, and ReadyTargets those that have all their capacity.
+	Targets, ReadyTargets int32
+	// ReadyCapacity and DesiredCapacity count replicas or units.
+	ReadyCapacity, DesiredCapacity int64
+	Horizon                        time.Time
+
+	// unreported counts the targets that have yet to get this generation of the source.
+	unreported int
+	// kindError is why one of its kinds is not watched.
+	kindError error
+
+	missing, failures, obstacles, frozen, gitOpsAdvice, fights, warnings []string
+}
+
+// Summarize returns nil for a source that is gone, or whose targets are being written and will ask for a Refresh.
+// Reports from before since do not count; the caller must have those targets, the stale ones, reconciled again.
+func (t *Tracker) Summarize(key source.Key, since time.Time) (_ *Summary, stale []object.Ref) {
+	s, keys, _ := t.cache.SourceWithTargets(key)
+	sum, stale := t.sum(key, s, keys, since)
+	if sum == nil {
+		return nil, stale
+	}
+	for _, gvk := range s.Kinds {
+		if sum.kindError == nil && (s.State == source.InEffect || s.State == source.Unknown && s.Reason == source.ReasonProgressing) {
+			sum.kindError = t.cache.NeedKind(gvk.GroupKind())
+		}
+	}
+	sum.warnings = slices.Concat(sum.warnings, s.Problems.Warnings(), t.advise(s.Source, keys))
+	return sum, stale
+}
+
+func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since time.Time) (_ *Summary, stale []object.Ref) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	state := t.state(key)
+	if state == nil || s.Object == nil || s.Object.GetUID() != state.uid {
+		return nil, nil
+	}
+	state.targets = len(keys)
+
+	sum, outdated, now := &Summary{Source: s}, false, t.clock.Now()
+	for _, ref := range keys {
+		report := t.reports[ref]
+		if report == nil || !slices.Contains(report.Sources, s.Source) {
+			sum.Targets++
+			sum.unreported++
+			continue
+		}
+		if report.At.Before(since) {
+			sum.unreported++
+			stale = append(stale, ref)
+		}
+		outdated = outdated || report.outdated || !report.RequeueAt.IsZero() && !report.RequeueAt.After(now)
+		sum.add(ref, report, t.cache.Object(ref))
+	}
+
+	if outdated || sum.unreported > 0 {
+		if state.waitingSince.IsZero() {
+			state.waitingSince = time.Now()
+		}
+		if left := reportTimeout - time.Since(state.waitingSince); left > 0 {
+			t.OnRefresh.Notify(Refresh{key, left})
+			return nil, stale
+		}
+	}
+	sum.Changes, state.changes, state.waitingSince = state.changes, nil, time.Time{}
+	return sum, stale
+}
+
+// add counts one target, whose main object may be nil.
+func (sum *Summary) add(ref object.Ref, report *Report, main *object.Object) {
+	note := func(list *[]string, message string) {
+		if message != "" {
+			*list = append(*list, message)
+		}
+	}
+	note(&sum.failures, report.Failure)
+	note(&sum.obstacles, report.Obstacle)
+	note(&sum.gitOpsAdvice, report.GitOpsAdvice)
+	note(&sum.warnings, report.Unannotated)
+	note(&sum.warnings, report.Guard)
+	if sum.TargetName != "" { // under a selector, a guarded target leaves the others ready
+		note(&sum.obstacles, report.Guard)
+	}
+	if report.Missing {
+		note(&sum.missing, ref.Qualified()+" does not exist")
+		return
+	}
+	if report.Fighting {
+		note(&sum.fights, "another writer keeps changing "+ref.Qualified()+", so it is put back less and less often; stop that writer, or set onDrift: Keep")
+	}
+	if report.FrozenBy != nil && !sum.Override {
+		note(&sum.frozen, fmt.Sprintf("%s stays as it is until %s can be evaluated again", ref.Qualified(), report.FrozenBy.ID))
+	}
+
+	var ready int32
+	if main != nil {
+		ready = min(main.Ready, report.Desired)
+	}
+	sum.Targets++
+	if ready == report.Desired && report.Failure == "" {
+		sum.ReadyTargets++
+	}
+	sum.ReadyCapacity += int64(ready)
+	sum.DesiredCapacity += int64(report.Desired)
+	sum.Horizon = queue.Earliest(sum.Horizon, report.Horizon)
+}
+
+// advise returns the warnings that depend on a source's targets.
+func (t *Tracker) advise(s *source.Source, keys []object.Ref) []string {
+	slices.SortFunc(keys, object.Ref.Compare)
+	var warnings []string
+	advised := map[string]int{}
+	for _, key := range keys {
+		if advised[key.Kind]++; advised[key.Kind] > advisedTargets {
+			continue
+		}
+		if p := t.cache.Preview(key); p.Plan != nil {
+			warnings = append(warnings, p.Advise(s, p.Records).Warnings()...)
+		}
+	}
+	return warnings
+}

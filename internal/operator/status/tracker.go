@@ -1,0 +1,152 @@
+// Package status collects what the target reconciler reports of each target, and sums it up for the status of each source.
+package status
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/operator/cache"
+)
+
+// Report is the state of one target, as its last reconcile left it.
+type Report struct {
+	Sources []*source.Source
+	// FrozenBy is the unknown source for which the target stays as it is, or nil.
+	FrozenBy *source.Source
+	// At is the instant of the reconcile, and RequeueAt that of the next, or zero.
+	At, RequeueAt time.Time
+	// Horizon is the instant up to which budgets that were written ahead are exact, or zero.
+	Horizon time.Time
+
+	Missing, Held, Fighting bool
+	// Desired is the replicas or units that it should have. Saved is how far that is below the original; negative if above.
+	Desired, Saved int32
+
+	// These are messages, empty where there is nothing to say.
+	Failure, Obstacle, Guard, GitOpsAdvice, Unannotated string
+
+	// outdated is true from a write of the target until its next report.
+	outdated bool
+}
+
+// Refresh asks for a source's status to be reconciled after a delay.
+type Refresh struct {
+	Key   source.Key
+	After time.Duration
+}
+
+// Tracker holds the latest report of each target, and the changes that wait for each source's next status.
+type Tracker struct {
+	OnRefresh cache.Handlers[Refresh]
+	cache     *cache.Cache
+	clock     clock.PassiveClock
+
+	mu      sync.Mutex
+	reports map[object.Ref]*Report
+	sources map[source.Key]*sourceState
+	savings savings
+}
+
+type sourceState struct {
+	uid     types.UID
+	changes []Change
+	targets int
+	// waitingSince is when its status was first put off because some targets had not reported.
+	waitingSince time.Time
+}
+
+// NewTracker returns an empty tracker.
+func NewTracker(c *cache.Cache, clock clock.PassiveClock) *Tracker {
+	return &Tracker{cache: c, clock: clock, reports: map[object.Ref]*Report{}, sources: map[source.Key]*sourceState{}}
+}
+
+// MarkOutdated tells that a target is being written, so that statuses wait for its next report.
+func (t *Tracker) MarkOutdated(key object.Ref) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if report := t.reports[key]; report != nil {
+		report.outdated = true
+	}
+}
+
+// Report stores a target's state and its changes since the last report. With more, other targets are about to report.
+func (t *Tracker) Report(key object.Ref, report *Report, changes []Change, more bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	before := t.reports[key]
+	if before == nil {
+		before = &Report{}
+	}
+	t.reports[key] = report
+	t.savings.change(t.clock.Now(), before.Saved, report.Saved)
+
+	for _, change := range changes {
+		for sourceKey, own := range change.bySource(report.Sources) {
+			if state := t.state(sourceKey); state != nil {
+				state.changes = addChange(state.changes, own)
+				t.refresh(sourceKey, more)
+			}
+		}
+	}
+	for _, s := range slices.Concat(before.Sources, report.Sources) {
+		t.refresh(s.Key, more)
+	}
+}
+
+// RefreshOverrides asks for new statuses of a target's Overrides, which show how much of it is ready.
+func (t *Tracker) RefreshOverrides(key object.Ref) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if report := t.reports[key]; report != nil {
+		for _, s := range report.Sources {
+			if s.Override {
+				t.refresh(s.Key, false)
+			}
+		}
+	}
+}
+
+// ForgetSource drops the changes of a source that is gone.
+func (t *Tracker) ForgetSource(key source.Key) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.sources, key)
+}
+
+// ForgetTarget drops the report of a target that no source selects.
+func (t *Tracker) ForgetTarget(key object.Ref) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.reports, key)
+}
+
+// refresh waits the longer, the more targets there are to sum up.
+func (t *Tracker) refresh(key source.Key, more bool) {
+	const perTarget = 20 * time.Microsecond
+	var delay time.Duration
+	if state := t.sources[key]; state != nil {
+		delay = time.Duration(state.targets) * perTarget
+	}
+	if more {
+		delay *= 5
+	}
+	t.OnRefresh.Notify(Refresh{key, delay})
+}
+
+// state returns nil for a source that is gone, and starts anew for one that was created again.
+func (t *Tracker) state(key source.Key) *sourceState {
+	s, exists := t.cache.Source(key)
+	if !exists {
+		return nil
+	}
+	if t.sources[key] == nil || t.sources[key].uid != s.Object.GetUID() {
+		t.sources[key] = &sourceState{uid: s.Object.GetUID()}
+	}
+	return t.sources[key]
+}

@@ -1,0 +1,63 @@
+package status
+
+import (
+	"context"
+
+	"golang.org/x/time/rate"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/client-go/tools/events"
+
+	"tidetable.dev/tidetable/internal/operator/cache"
+)
+
+// Writer writes the statuses and the Events of sources.
+type Writer struct {
+	*Tracker
+	events events.EventRecorder
+	// normalEvents bounds the Events that only say that all is well.
+	normalEvents *rate.Limiter
+}
+
+// NewWriter returns a writer for a tracker's summaries.
+func NewWriter(tracker *Tracker, recorder events.EventRecorder) *Writer {
+	return &Writer{tracker, recorder, rate.NewLimiter(1, 100)}
+}
+
+// Write stores a status if it changed, and then emits the Events. If it fails, the changes wait for the next status.
+func Write[S any](ctx context.Context, w *Writer, sum *Summary, before, after *S) error {
+	if !equality.Semantic.DeepEqual(before, after) {
+		if err := cache.PatchStatus(ctx, w.cache, sum.Source, after); err != nil {
+			w.putBack(sum)
+			return err
+		}
+	}
+	w.emitEvents(sum)
+	return nil
+}
+
+func (t *Tracker) putBack(sum *Summary) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if state := t.state(sum.Key); state != nil && state.uid == sum.Object.GetUID() {
+		state.changes = append(sum.Changes, state.changes...)
+	}
+}
+
+// emitEvents tells of every failure and revert and, while Events are few, of the last edge.
+func (w *Writer) emitEvents(sum *Summary) {
+	var last *Change
+	for i, c := range sum.Changes {
+		switch {
+		case c.Failure != "":
+			w.events.Eventf(sum.Object, nil, corev1.EventTypeWarning, "WriteFailed", "Scale", "%s", shorten(c.Failure, longestMessage-3))
+		case c.Revert:
+			w.events.Eventf(sum.Object, nil, corev1.EventTypeWarning, "Reverted", "Scale", "Someone changed %s; it is back at %s", c.subject(), c.Values)
+		default:
+			last = &sum.Changes[i]
+		}
+	}
+	if last != nil && w.normalEvents.Allow() {
+		w.events.Eventf(sum.Object, nil, corev1.EventTypeNormal, "Scaled", "Scale", "Set %s to %s", last.subject(), shorten(last.Values, longestMessage/4))
+	}
+}

@@ -1,0 +1,218 @@
+// Package targets gives each target its values at the edge, and afterwards saves its record and reports its state.
+package targets
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/operator/metrics"
+	"tidetable.dev/tidetable/internal/operator/queue"
+	"tidetable.dev/tidetable/internal/operator/status"
+)
+
+const (
+	edgeWorkers, retryWorkers = 128, 8
+	// quietBeforeEdge lets bookkeeping that is under way end before an edge.
+	quietBeforeEdge = 500 * time.Millisecond
+	// forgetAfter is how long a target is remembered after its record, so that a late watch event cannot bring that back.
+	forgetAfter = 10 * time.Minute
+)
+
+// Options are what the reconciler works with.
+type Options struct {
+	Cache   *cache.Cache
+	Tracker *status.Tracker
+	Metrics *metrics.Metrics
+	Clock   clock.PassiveClock
+	// Webhook is true if deploys go through Tidetable's.
+	Webhook bool
+}
+
+// Reconciler writes targets and their records.
+type Reconciler struct {
+	Options
+	// Gate is closed while a write is due or running.
+	Gate   *queue.Gate
+	states states
+	alarm  *queue.Alarm[object.Ref]
+	// Targets that fail, and those of dense sources, have queues of their own, so that they delay no other.
+	edges, retries, dense, records *queue.Queue[object.Ref]
+}
+
+// New returns a reconciler that works once it is started.
+func New(o Options) *Reconciler {
+	r := &Reconciler{Options: o, states: states{byKey: map[object.Ref]*state{}}}
+	r.Gate = queue.NewGate(func() bool { return r.edges.Len() > 0 || r.alarm.EdgeWithin(quietBeforeEdge) })
+	r.edges = queue.New("edges", edgeWorkers, r.reconcileEdge)
+	r.retries = queue.New("retries", retryWorkers, r.reconcileValues)
+	r.dense = queue.New("dense-targets", 1, queue.HalfTheTime(r.reconcileDense))
+	r.records = queue.New("records", queue.BookkeepingWorkers, queue.Behind(r.Gate, r.reconcileRecord))
+	r.alarm = queue.NewAlarm(o.Clock, r.edges.Enqueue, r.resync)
+	return r
+}
+
+// Start reconciles until the context ends. The cache must have synced.
+func (r *Reconciler) Start(ctx context.Context) error {
+	r.Cache.OnTargets.Add(r.Enqueue)
+	r.Cache.OnRecheck.Add(func(matches func(object.Ref) bool) { r.edges.Enqueue(queue.Resync, r.states.keys(matches)...) })
+	r.resync()
+	return queue.Run(ctx, r.alarm, r.edges, r.retries, r.dense, r.records)
+}
+
+// Enqueue has those targets reconciled that the operator has to do with.
+func (r *Reconciler) Enqueue(keys []object.Ref) {
+	r.edges.Enqueue(queue.Edit, slices.DeleteFunc(slices.Clone(keys), func(key object.Ref) bool {
+		return r.states.get(key) == nil && !r.Cache.Concerns(key)
+	})...)
+}
+
+// resync has every target reconciled. One that is right costs no request.
+func (r *Reconciler) resync() {
+	r.edges.Enqueue(queue.Resync, append(r.Cache.TargetKeys(), r.states.keys(func(object.Ref) bool { return true })...)...)
+}
+
+// reconcileEdge writes a target at once, unless it belongs on a queue for slow ones.
+func (r *Reconciler) reconcileEdge(ctx context.Context, key object.Ref) error {
+	if slices.ContainsFunc(r.Cache.Target(key).Sources, (*source.Source).Dense) {
+		r.dense.Add(key)
+		return nil
+	}
+	if s := r.states.get(key); s != nil && s.failing.Load() {
+		r.retries.Enqueue(queue.Edge, key)
+		return nil
+	}
+	r.Gate.Close()
+	defer r.Gate.Open()
+	if err := r.reconcileValues(ctx, key); err != nil && ctx.Err() == nil {
+		log.FromContext(ctx).Error(err, "Writing a target failed", "target", key.Qualified())
+		r.retries.AddRateLimited(key)
+	}
+	return nil
+}
+
+func (r *Reconciler) reconcileValues(ctx context.Context, key object.Ref) error {
+	if err := r.writeValues(ctx, key); err != nil {
+		return err
+	}
+	r.records.Add(key)
+	return nil
+}
+
+func (r *Reconciler) reconcileDense(ctx context.Context, key object.Ref) error {
+	if err := r.writeValues(ctx, key); err != nil {
+		return err
+	}
+	return r.reconcileRecord(ctx, key)
+}
+
+func (r *Reconciler) writeValues(ctx context.Context, key object.Ref) error {
+	s := r.acquire(key)
+	defer s.mu.Unlock()
+	r.Tracker.MarkOutdated(key)
+	result, err := s.entry.Apply(ctx, r.Cache.ClientFor(s.entry))
+	r.applied(s, &result, err)
+	s.failing.Store(err != nil)
+	if err != nil {
+		return r.failed(s, &result, err)
+	}
+	return nil
+}
+
+// reconcileRecord writes a target's annotations and record, and reports its state.
+func (r *Reconciler) reconcileRecord(ctx context.Context, key object.Ref) error {
+	s := r.acquire(key)
+	defer s.mu.Unlock()
+	if s.failing.Load() {
+		return nil // its retry comes back here
+	}
+	client, done := r.Cache.ClientFor(s.entry), false
+	result, err := s.entry.ApplyAndAnnotate(ctx, client)
+	r.applied(s, &result, err)
+	if err == nil {
+		done, err = s.entry.SaveRecord(ctx, client, &result)
+	}
+	switch {
+	case err != nil:
+		return r.failed(s, &result, err)
+	case !done:
+		r.edges.Add(key)
+	default:
+		r.report(s, &result, "")
+		r.forgetIfIdle(s, &result)
+	}
+	return nil
+}
+
+// acquire locks a target's state, and tells its entry what has happened since it was last used.
+func (r *Reconciler) acquire(key object.Ref) *state {
+	s := r.states.lock(key, r.alarm.Pauses())
+	if record := r.Cache.Record(key); record != s.entry.Stored() {
+		s.entry.SetStored(record)
+	}
+	if pauses := r.alarm.Pauses(); pauses != s.pauses {
+		s.pauses = pauses
+		s.entry.MarkStale()
+	}
+	return s
+}
+
+// applied sets the alarm for the next edge, even after an error, and notes a change that was written.
+func (r *Reconciler) applied(s *state, result *ledger.Result, err error) {
+	r.alarm.SetEdge(s.entry.Key(), result.RequeueAt, result.Edge)
+	if err != nil || result.Change == nil || result.Change.Written.IsZero() {
+		return
+	}
+	s.addChange(result, result.Change.Written, "")
+	if o := result.Settable(); o != nil {
+		r.Metrics.Written(o.Kind, result.Change)
+	}
+}
+
+// failed reports an error at once, and returns it if it is worth a retry.
+func (r *Reconciler) failed(s *state, result *ledger.Result, err error) error {
+	if errors.Is(err, context.Canceled) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		return nil
+	}
+	if o := result.Settable(); o != nil {
+		r.Metrics.Failed(o.Kind)
+	}
+	if result.Change != nil && result.Change != s.lastFailed {
+		s.lastFailed = result.Change
+		s.addChange(result, r.Clock.Now(), err.Error())
+	}
+	r.report(s, result, err.Error())
+	return err
+}
+
+func (r *Reconciler) report(s *state, result *ledger.Result, failure string) {
+	r.Tracker.Report(s.entry.Key(), reportOf(s.entry, result, failure, r.Webhook), s.changes, r.records.Len() > 0)
+	s.changes = nil
+}
+
+func (r *Reconciler) forgetIfIdle(s *state, result *ledger.Result) {
+	key, now := s.entry.Key(), r.Clock.Now()
+	if s.entry.Stored() != nil || len(result.Sources) > 0 {
+		s.idleSince = time.Time{}
+		return
+	}
+	if s.idleSince.IsZero() {
+		s.idleSince = now
+	}
+	if until := s.idleSince.Add(forgetAfter); now.Before(until) {
+		r.alarm.Set(key, until)
+	} else if r.Cache.ForgetDeletedRecord(key) {
+		r.Tracker.ForgetTarget(key)
+		r.states.remove(key)
+	}
+}

@@ -1,0 +1,28 @@
+package targets
+
+import (
+	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/operator/status"
+)
+
+// reportOf describes a target for the statuses and the metrics.
+func reportOf(entry *ledger.Entry, result *ledger.Result, failure string, webhook bool) *status.Report {
+	report := &status.Report{
+		Sources: result.Sources, FrozenBy: result.Unknown, At: result.At, RequeueAt: result.RequeueAt,
+		Missing: result.Settable() == nil, Fighting: result.Fighting, Failure: failure, Obstacle: result.Blocked,
+	}
+	if result.Answer == nil || len(result.Sources) == 0 {
+		return report
+	}
+	report.Obstacle, report.GitOpsAdvice = result.Obstacle(entry.Records()), result.GitOpsAdvice(entry.Records(), webhook)
+	report.Guard, report.Unannotated = result.Guard(), result.Unannotated
+	report.Desired, report.Held = result.Answer.Min, result.Answer.Held || !result.Answer.Equal(result.Original)
+	if result.Autoscaler != nil || result.Main.Kind.Shape == plan.Count {
+		report.Saved = result.Original.Min - result.Answer.Min
+	}
+	if stored := entry.Stored(); stored != nil && stored.Spec.Ahead != nil && failure == "" {
+		report.Horizon = stored.Spec.Ahead.Horizon.Time
+	}
+	return report
+}

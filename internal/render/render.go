@@ -1,0 +1,43 @@
+// Package render shows a preview: as a table, JSON, a web page, a calendar or an explanation.
+package render
+
+import (
+	"io"
+	"time"
+
+	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/timeline"
+)
+
+// Plan is what to show.
+type Plan struct {
+	Targets          []*timeline.Target
+	From, Until, Now time.Time
+	// Zone is the one in which people read the times.
+	Zone *time.Location
+	// Width is the number of columns of a terminal.
+	Width int
+}
+
+// stream renders the targets on every core, and writes them in order, so that only a few are in memory at once.
+func (p Plan) stream(w io.Writer, render func(buffer []byte, target int) []byte) error {
+	buffers := make([][]byte, 32)
+	for first := 0; first < len(p.Targets); first += len(buffers) {
+		batch := buffers[:min(len(buffers), len(p.Targets)-first)]
+		manifest.Parallel(len(batch), func(i int) { batch[i] = render(batch[i][:0], first+i) })
+		for _, buffer := range batch {
+			if _, err := w.Write(buffer); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func collect[T, R any](items []T, convert func(T) R) []R {
+	results := make([]R, len(items))
+	for i, item := range items {
+		results[i] = convert(item)
+	}
+	return results
+}
