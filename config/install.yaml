@@ -3614,6 +3614,12 @@ spec:
       - name: tidetable
         image: "localhost/tidetable:v0.1.0"
         imagePullPolicy: IfNotPresent
+        env:
+        - name: GOMEMLIMIT
+          valueFrom:
+            resourceFieldRef:
+              divisor: "1"
+              resource: limits.memory
         resources:
           limits:
             memory: 1Gi

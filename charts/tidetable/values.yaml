@@ -105,6 +105,7 @@ ports:
   webhook: 9443
 
 # There is no CPU limit, because throttling would make an edge late.
+# The memory limit is also the operator's GOMEMLIMIT, unless extraEnv sets that.
 resources:
   requests:
     cpu: 100m

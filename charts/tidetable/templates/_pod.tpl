@@ -30,7 +30,15 @@ volumes:
 image: {{ if .digest }}{{ printf "%s@%s" .repository .digest | quote }}{{ else }}{{ printf "%s:%s" .repository (.tag | default $.Chart.AppVersion) | quote }}{{ end }}
 imagePullPolicy: {{ .pullPolicy }}
 {{- end }}
-{{- with .Values.extraEnv }}
+{{- $env := .Values.extraEnv }}
+{{- /* Without a limit, the reference would give the node's memory. */}}
+{{- $setsGoLimit := ((.Values.resources).limits).memory }}
+{{- range $env }}{{ if eq .name "GOMEMLIMIT" }}{{ $setsGoLimit = false }}{{ end }}{{ end }}
+{{- if $setsGoLimit }}
+{{- $limit := dict "resourceFieldRef" (dict "resource" "limits.memory" "divisor" "1") }}
+{{- $env = append $env (dict "name" "GOMEMLIMIT" "valueFrom" $limit) }}
+{{- end }}
+{{- with $env }}
 env:
 {{ toYaml . }}
 {{- end }}
