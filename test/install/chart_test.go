@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -116,6 +117,20 @@ extraVolumeMounts: [{name: extra, mountPath: /extra}]
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestGOMEMLIMITFollowsTheMemoryLimit(t *testing.T) {
+	limit := &corev1.ResourceFieldSelector{Resource: "limits.memory", Divisor: resource.MustParse("1")}
+	for values, want := range map[string][]corev1.EnvVar{
+		``:                                    {{Name: "GOMEMLIMIT", ValueFrom: &corev1.EnvVarSource{ResourceFieldRef: limit}}},
+		`resources: {limits: {memory: null}}`: nil,
+		`resources: {limits: null}`:           nil,
+		`extraEnv: [{name: GOMEMLIMIT, value: 800MiB}]`: {{Name: "GOMEMLIMIT", Value: "800MiB"}},
+	} {
+		if diff := cmp.Diff(want, deployment(t, render(t, values)).Spec.Template.Spec.Containers[0].Env); diff != "" {
+			t.Errorf("%s:\n%s", values, diff)
+		}
 	}
 }
 
