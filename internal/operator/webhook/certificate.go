@@ -13,7 +13,7 @@ import (
 
 const (
 	lifetime = 365 * 24 * time.Hour
-	// renewBefore leaves a failing renewal months in which to be noticed.
+	// renewBefore leaves months in which to notice that renewals fail.
 	renewBefore = lifetime / 3
 )
 
@@ -29,25 +29,24 @@ func hostOf(config admissionregistrationv1.WebhookClientConfig) (string, error) 
 	return address.Hostname(), nil
 }
 
-// issue makes a Secret's data. The chain ends in an authority whose key is thrown away, so it serves as
-// the caBundle too.
-func issue(host string) (map[string][]byte, error) {
+// issueCertificate returns the Secret's data. The chain ends in a CA whose key is discarded, and is also the caBundle.
+func issueCertificate(host string) (map[string][]byte, error) {
 	chain, key, err := certutil.GenerateSelfSignedCertKeyWithOptions(certutil.SelfSignedCertKeyOptions{Host: host, MaxAge: lifetime})
 	return map[string][]byte{corev1.TLSCertKey: chain, corev1.TLSPrivateKeyKey: key}, err
 }
 
-// load reads a Secret's data, or says why a new certificate is needed.
-func load(data map[string][]byte, host string, now time.Time) (*tls.Certificate, error) {
+// loadCertificate parses the Secret's data, or says why a new certificate is needed.
+func loadCertificate(data map[string][]byte, host string, now time.Time) (*tls.Certificate, error) {
 	certificate, err := tls.X509KeyPair(data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey])
 	if err != nil {
 		return nil, err
 	}
-	if !now.Before(renewal(&certificate)) {
+	if !now.Before(renewalTime(&certificate)) {
 		return nil, fmt.Errorf("the certificate expires at %s", certificate.Leaf.NotAfter.Format(time.RFC3339))
 	}
 	return &certificate, certificate.Leaf.VerifyHostname(host)
 }
 
-func renewal(certificate *tls.Certificate) time.Time {
+func renewalTime(certificate *tls.Certificate) time.Time {
 	return certificate.Leaf.NotAfter.Add(-renewBefore)
 }

@@ -16,21 +16,21 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestChainVouchesForTheCallersHost(t *testing.T) {
-	for want, caller := range map[string]admissionregistrationv1.WebhookClientConfig{
+func TestCertificateIsValidForTheWebhooksHost(t *testing.T) {
+	for want, config := range map[string]admissionregistrationv1.WebhookClientConfig{
 		"tidetable.tides.svc":   {Service: &admissionregistrationv1.ServiceReference{Namespace: "tides", Name: "tidetable"}},
 		"tidetable.example.com": {URL: new("https://tidetable.example.com:9443/validate")},
 		"::1":                   {URL: new("https://[::1]:9443/validate")},
 	} {
-		host, err := hostOf(caller)
+		host, err := hostOf(config)
 		must(t, err)
-		data, err := issue(host)
+		data, err := issueCertificate(host)
 		must(t, err)
-		certificate, err := load(data, host, time.Now())
+		certificate, err := loadCertificate(data, host, time.Now())
 		must(t, err)
 		roots := x509.NewCertPool()
 		roots.AppendCertsFromPEM(data[corev1.TLSCertKey])
-		if _, err := certificate.Leaf.Verify(x509.VerifyOptions{DNSName: want, Roots: roots, CurrentTime: renewal(certificate)}); err != nil {
+		if _, err := certificate.Leaf.Verify(x509.VerifyOptions{DNSName: want, Roots: roots, CurrentTime: renewalTime(certificate)}); err != nil {
 			t.Errorf("%s: %v", want, err)
 		}
 	}
@@ -38,9 +38,9 @@ func TestChainVouchesForTheCallersHost(t *testing.T) {
 
 func TestWhenACertificateIsReplaced(t *testing.T) {
 	const host, month = "tidetable.tides.svc", 30 * 24 * time.Hour
-	data, err := issue(host)
+	data, err := issueCertificate(host)
 	must(t, err)
-	other, err := issue(host)
+	other, err := issueCertificate(host)
 	must(t, err)
 	other[corev1.TLSCertKey] = data[corev1.TLSCertKey]
 
@@ -57,7 +57,7 @@ func TestWhenACertificateIsReplaced(t *testing.T) {
 		{"with another's key", other, host, 0, false},
 		{"empty", nil, host, 0, false},
 	} {
-		if _, err := load(c.data, c.host, time.Now().Add(c.age)); (err == nil) != c.kept {
+		if _, err := loadCertificate(c.data, c.host, time.Now().Add(c.age)); (err == nil) != c.kept {
 			t.Errorf("%s: %v", c.name, err)
 		}
 	}

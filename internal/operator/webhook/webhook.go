@@ -1,5 +1,6 @@
-// Package webhook reports an object's problems at `kubectl apply`, and keeps deploys from moving what is held, under a
-// certificate of its own making. Anyone who reaches the port may call it, so it tells no caller what they could not read.
+// Package webhook serves the admission webhooks and manages their certificate. The validating one reports an object's
+// problems at `kubectl apply`, and the mutating one keeps a deploy from changing a held field.
+// Anyone who reaches the port can call them, so no answer reveals what the caller could not read.
 package webhook
 
 import (
@@ -12,18 +13,15 @@ import (
 
 	"github.com/spf13/pflag"
 	utilnet "k8s.io/utils/net"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
-
-	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
 const (
 	// Name is that of both webhook configurations, and of the Secret in the operator's namespace. The chart creates all three.
 	Name = "tidetable-webhook"
-	// Path is where reviews are served, and DeployPath the updates of chosen objects.
+	// Path is the validating webhook's, and DeployPath the mutating one's.
 	Path, DeployPath = "/validate", "/deploy"
 
 	off = "0"
@@ -43,11 +41,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 // Enabled reports whether the webhook is served.
 func (o Options) Enabled() bool { return o.BindAddress != "" && o.BindAddress != off }
 
-// Reviewer finds the problems of a typed v1alpha1 object, from that object alone.
-type Reviewer func(ctx context.Context, object client.Object) problem.List
-
 // Setup serves the webhook, on the leader and the standby alike. The manager's scheme must know v1alpha1.
-func Setup(mgr manager.Manager, namespace string, review Reviewer, admit Admitter, o Options) error {
+func Setup(mgr manager.Manager, namespace string, validate ValidateFunc, admit Admitter, o Options) error {
 	if !o.Enabled() {
 		return nil
 	}
@@ -55,28 +50,28 @@ func Setup(mgr manager.Manager, namespace string, review Reviewer, admit Admitte
 	if err != nil {
 		return fmt.Errorf(`--webhook-bind-address: %w; write it as ":9443" or "127.0.0.1:9443"`, err)
 	}
-	keeper, err := newKeeper(mgr, namespace)
+	certificates, err := addCertificateReconciler(mgr, namespace)
 	if err != nil {
 		return err
 	}
 	server := webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){
-		func(config *tls.Config) { config.GetCertificate = keeper.certificate },
+		func(config *tls.Config) { config.GetCertificate = certificates.getCertificate },
 	}})
-	server.Register(Path, &admission.Webhook{Handler: handler{scheme: mgr.GetScheme(), review: review}})
-	// A recovered panic would be a refusal, where a dropped connection lets the deploy go ahead.
+	server.Register(Path, &admission.Webhook{Handler: validator{scheme: mgr.GetScheme(), validate: validate}})
+	// A recovered panic would deny the deploy. A dropped connection lets it go ahead.
 	server.Register(DeployPath, &admission.Webhook{Handler: admit, RecoverPanic: new(false)})
-	return errors.Join(mgr.Add(keeper), mgr.Add(promptServer{server}), mgr.AddReadyzCheck("webhook", keeper.ready))
+	return errors.Join(mgr.Add(shutdownTimeoutServer{server}), mgr.AddReadyzCheck("webhook", certificates.checkReady))
 }
 
-// promptServer stops soon after it is asked to, since the Lease is given up only afterwards. The server would wait for
-// seconds on connections that the API server opened in a burst and never used.
-type promptServer struct{ webhook.Server }
+// shutdownTimeoutServer shortens the server's shutdown, because the manager releases the Lease only afterwards.
+// controller-runtime's timeout is fixed at a minute, and connections that the API server never used delay it by seconds.
+type shutdownTimeoutServer struct{ webhook.Server }
 
-func (s promptServer) Start(ctx context.Context) error {
-	const lastAnswers = 100 * time.Millisecond
+func (s shutdownTimeoutServer) Start(ctx context.Context) error {
+	const timeout = 100 * time.Millisecond
 	stopped := make(chan error, 1)
 	go func() { stopped <- s.Server.Start(ctx) }()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastAnswers, func() { stopped <- nil }) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(timeout, func() { stopped <- nil }) })()
 	return <-stopped
 }
 

@@ -14,15 +14,16 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/problem"
-	"tidetable.dev/tidetable/test/controlplane"
 )
 
-func always(problems ...problem.Problem) Reviewer {
+func always(problems ...problem.Problem) ValidateFunc {
 	return func(context.Context, client.Object) problem.List { return problems }
 }
 
-func handle(t *testing.T, review Reviewer, operation admissionv1.Operation, kind, stored, proposed string) admission.Response {
-	return handler{scheme: controlplane.Scheme, review: review}.Handle(t.Context(), admission.Request{AdmissionRequest: admissionv1.AdmissionRequest{
+func handle(t *testing.T, validate ValidateFunc, operation admissionv1.Operation, kind, stored, proposed string) admission.Response {
+	scheme := runtime.NewScheme()
+	must(t, v1alpha1.AddToScheme(scheme))
+	return validator{scheme: scheme, validate: validate}.Handle(t.Context(), admission.Request{AdmissionRequest: admissionv1.AdmissionRequest{
 		Operation: operation,
 		Kind:      metav1.GroupVersionKind(v1alpha1.GroupVersion.WithKind(kind)),
 		OldObject: runtime.RawExtension{Raw: []byte(stored)},
@@ -30,7 +31,7 @@ func handle(t *testing.T, review Reviewer, operation admissionv1.Operation, kind
 	}})
 }
 
-func TestAnswerIsTheReviewers(t *testing.T) {
+func TestProblemsBecomeDenialsAndWarnings(t *testing.T) {
 	warning := problem.Problem{Field: "spec.a", Message: "odd", Warning: true}
 	for kind, want := range map[string]client.Object{
 		v1alpha1.KindSchedule:          &v1alpha1.Schedule{},
@@ -50,8 +51,8 @@ func TestAnswerIsTheReviewers(t *testing.T) {
 		}
 	}
 
-	review := always(problem.Problem{Field: "spec.b", Message: "wrong"}, warning, problem.Problem{Field: "spec.c", Message: "worse"})
-	response := handle(t, review, admissionv1.Create, v1alpha1.KindSchedule, "", `{}`)
+	validate := always(problem.Problem{Field: "spec.b", Message: "wrong"}, warning, problem.Problem{Field: "spec.c", Message: "worse"})
+	response := handle(t, validate, admissionv1.Create, v1alpha1.KindSchedule, "", `{}`)
 	if response.Allowed || response.Result.Message != "spec.b: wrong; spec.c: worse" || len(response.Warnings) != 1 {
 		t.Errorf("got %+v", response.AdmissionResponse)
 	}

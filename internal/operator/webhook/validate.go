@@ -15,23 +15,27 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
-// handler answers with the Reviewer's refusals and warnings, and adds none.
-type handler struct {
-	scheme *runtime.Scheme
-	review Reviewer
+// ValidateFunc finds the problems of a typed v1alpha1 object, from that object alone.
+type ValidateFunc func(ctx context.Context, object client.Object) problem.List
+
+// validator is the validating webhook. It denies an object that has errors, and passes on its warnings.
+type validator struct {
+	scheme   *runtime.Scheme
+	validate ValidateFunc
 }
 
-func (h handler) Handle(ctx context.Context, request admission.Request) admission.Response {
-	if !declaresSpec(request) {
+func (v validator) Handle(ctx context.Context, request admission.Request) admission.Response {
+	if !changesSpec(request) {
 		return admission.Allowed("")
 	}
-	object, err := h.decode(request)
+	object, err := v.decode(request)
 	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	problems := h.review(ctx, object)
+	problems := v.validate(ctx, object)
 	response := admission.Allowed("")
 	if err := problems.Err(); err != nil {
 		response = admission.Denied(err.Error())
@@ -39,21 +43,21 @@ func (h handler) Handle(ctx context.Context, request admission.Request) admissio
 	return response.WithWarnings(problems.Warnings()...)
 }
 
-func (h handler) decode(request admission.Request) (client.Object, error) {
-	blank, err := h.scheme.New(schema.GroupVersionKind(request.Kind))
+func (v validator) decode(request admission.Request) (client.Object, error) {
+	empty, err := v.scheme.New(schema.GroupVersionKind(request.Kind))
 	if err != nil {
 		return nil, err
 	}
-	object, ok := blank.(client.Object)
+	object, ok := empty.(client.Object)
 	if !ok {
 		return nil, fmt.Errorf("a %s cannot be reviewed", request.Kind.Kind)
 	}
 	return object, json.Unmarshal(request.Object.Raw, object)
 }
 
-// declaresSpec reports whether a request brings a spec that has not been stored yet. An invalid object may
+// changesSpec reports whether a request creates an object or changes its spec. An invalid object may
 // have been stored while the webhook was down, and it must stay possible to label, end and delete it.
-func declaresSpec(request admission.Request) bool {
+func changesSpec(request admission.Request) bool {
 	if request.Operation != admissionv1.Update {
 		return request.Operation == admissionv1.Create
 	}
@@ -67,7 +71,7 @@ func declaresSpec(request admission.Request) bool {
 	if request.Kind.Kind == v1alpha1.KindOverride {
 		delete(stored.Spec, "done")
 		delete(proposed.Spec, "done")
-		// The operator pins the start that a length counts from.
+		// The operator sets `from` when only `for` is given.
 		if stored.Spec["for"] != nil && stored.Spec["from"] == nil {
 			delete(proposed.Spec, "from")
 		}

@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
@@ -49,6 +51,7 @@ func startReplica(t *testing.T, user *controlplane.User, address string) string 
 	probes := controlplane.FreeAddress()
 	mgr, err := manager.New(user.Config, manager.Options{
 		Scheme: controlplane.Scheme, Metrics: metricsserver.Options{BindAddress: "0"}, HealthProbeBindAddress: probes,
+		Controller: config.Controller{CacheSyncTimeout: time.Second},
 	})
 	must(t, err)
 	must(t, Setup(mgr, v1alpha1.DefaultNamespace, always(problem.Problem{Message: "reviewed"}), nil, Options{BindAddress: address}))
@@ -83,13 +86,16 @@ func trusted(ctx context.Context, c *controlplane.ControlPlane, addresses []stri
 }
 
 func TestReplicasKeepOneCertificate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs an API server")
+	}
 	ctx := t.Context()
 	c := controlplane.New(t, controlplane.Options{Audit: true})
 	operator, err := c.OperatorUser()
 	must(t, err)
 	addresses := []string{controlplane.FreeAddress(), controlplane.FreeAddress()}
 	secret, configuration := shipped(t, addresses[0])
-	settle := func(unless []byte) (bundle []byte) {
+	awaitBundle := func(unless []byte) (bundle []byte) {
 		t.Helper()
 		controlplane.Eventually(t, func() (err error) {
 			if bundle, err = trusted(ctx, c, addresses); err == nil && bytes.Equal(bundle, unless) {
@@ -99,6 +105,10 @@ func TestReplicasKeepOneCertificate(t *testing.T) {
 		})
 		return bundle
 	}
+
+	nobody, err := c.NewUser("nobody")
+	must(t, err)
+	forbidden := startReplica(t, nobody, controlplane.FreeAddress())
 
 	t.Log("replicas are ready without the webhook's objects, and take them up when they come")
 	for _, address := range addresses {
@@ -110,18 +120,18 @@ func TestReplicasKeepOneCertificate(t *testing.T) {
 	}
 	must(t, c.Client.Create(ctx, configuration.DeepCopy()))
 	must(t, c.Client.Create(ctx, secret.DeepCopy()))
-	first := settle(nil)
+	first := awaitBundle(nil)
 
 	t.Log("a configuration that is recreated gets the same caBundle")
 	must(t, c.Client.Delete(ctx, configuration))
 	must(t, c.Client.Create(ctx, configuration.DeepCopy()))
-	if !bytes.Equal(settle(nil), first) {
+	if !bytes.Equal(awaitBundle(nil), first) {
 		t.Error("the certificate changed")
 	}
 
 	t.Log("a Secret that is replaced by an empty one gets a new certificate")
 	must(t, c.Client.Update(ctx, secret.DeepCopy()))
-	settle(first)
+	awaitBundle(first)
 
 	t.Log("a certificate is renewed when its time comes")
 	const backdated = time.Hour
@@ -138,9 +148,9 @@ func TestReplicasKeepOneCertificate(t *testing.T) {
 		}
 		return nil
 	})
-	settle(chain)
+	awaitBundle(chain)
 
-	t.Log("then they fall silent")
+	t.Log("then they make no more requests")
 	audit, err := c.OpenAudit()
 	must(t, err)
 	controlplane.Eventually(t, func() error {
@@ -151,4 +161,12 @@ func TestReplicasKeepOneCertificate(t *testing.T) {
 		}
 		return err
 	})
+
+	t.Log("a replica without the roles is still running, and not ready")
+	response, err := http.Get(forbidden)
+	must(t, err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusInternalServerError {
+		t.Errorf("/readyz answered %s", response.Status)
+	}
 }
