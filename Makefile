@@ -10,7 +10,7 @@ KILLS ?= 500
 SEED ?= 1
 FUZZ_TIME ?= 15s
 # The modules under tools/ compile other projects' controllers, which takes minutes: name them here to lint them.
-LINT_MODULES ?= . hack/release
+LINT_MODULES ?= . hack/image
 RACE_PACKAGES ?= ./internal/engine/window ./internal/engine/calendar ./internal/kube/... ./internal/operator/... ./test/integration/...
 
 GENERATED := api/v1alpha1/zz_generated.deepcopy.go config $(CHART)/generated docs/reference
@@ -27,7 +27,7 @@ build: ## Build bin/tidetable
 test: tool-helm tool-prometheus ## Run every test but the end-to-end ones, on real API servers
 	go run ./test/controlplane/cmd/binaries
 	go test -count=1 -timeout 30m ./...
-	go test -C hack/release ./...
+	go test -C hack/image ./...
 
 demo: ## Watch a Schedule work on a throwaway control plane
 	@go run ./test/demo
@@ -79,11 +79,15 @@ check-generated: ## Fail if `make generate` changes anything
 	$(MAKE) generate || exit; \
 	diff <(echo "$$before") <(checksums) || { echo 'These files were stale; commit what "make generate" wrote.' >&2; exit 1; }
 
-dist: tool-helm ## Build a release of VERSION for PLATFORMS in dist/
-	rm -rf dist
-	bin/helm package $(CHART) --destination dist --version '$(VERSION:v%=%)' --app-version '$(VERSION)'
-	$(call render,'dist/tidetable-$(VERSION:v%=%).tgz') > dist/install.yaml
-	go run -C hack/release . -root '$(CURDIR)' -version '$(VERSION)' -image '$(IMAGE)' $(PLATFORMS)
+# GoReleaser wants dist/ empty, so the chart and the images wait in bin/release. It has no flag for a list of platforms.
+dist: tool-goreleaser tool-helm ## Build a release of VERSION for PLATFORMS in dist/
+	rm -rf dist bin/release
+	bin/helm package $(CHART) --destination bin/release --version '$(VERSION:v%=%)' --app-version '$(VERSION)'
+	$(call render,'bin/release/tidetable-$(VERSION:v%=%).tgz') > bin/release/install.yaml
+	sed 's/targets: \[\]/targets: [$(foreach platform,$(PLATFORMS),$(subst /,_,$(platform)),)]/' .goreleaser.yaml | \
+		VERSION='$(VERSION)' IMAGE='$(IMAGE)' bin/goreleaser release --snapshot --timeout 1h --config -
+	rm dist/{artifacts.json,config.yaml,metadata.json}
+	mv bin/release/* dist
 
 clean: ## Remove bin/ and dist/
 	rm -rf bin dist

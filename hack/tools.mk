@@ -1,11 +1,12 @@
 # Pinned tools. `make tool-NAME` installs bin/NAME unless that version is there already.
 
+GORELEASER_VERSION := 2.11.2
 HELM_VERSION := 4.2.0
 PROMETHEUS_VERSION := 2.34.0
 
 HAVE_CONDA := $(shell command -v micromamba)
 
-.PHONY: $(addprefix tool-,controller-gen crd-ref-docs golangci-lint govulncheck helm prometheus)
+.PHONY: $(addprefix tool-,controller-gen crd-ref-docs golangci-lint goreleaser govulncheck helm prometheus)
 
 tool-controller-gen:
 	@hack/install-tool go controller-gen sigs.k8s.io/controller-tools/cmd/controller-gen v0.23.0
@@ -20,6 +21,9 @@ tool-govulncheck:
 	@hack/install-tool go govulncheck golang.org/x/vuln/cmd/govulncheck v1.10.0
 
 ifneq ($(HAVE_CONDA),)
+tool-goreleaser:
+	@hack/install-tool conda goreleaser goreleaser $(GORELEASER_VERSION)
+
 tool-helm:
 	@hack/install-tool conda helm kubernetes-helm $(HELM_VERSION)
 
@@ -27,6 +31,9 @@ tool-helm:
 tool-prometheus:
 	-@hack/install-tool conda prometheus prometheus $(PROMETHEUS_VERSION)
 else
+tool-goreleaser:
+	@hack/install-tool go goreleaser github.com/goreleaser/goreleaser/v2 v$(GORELEASER_VERSION)
+
 tool-helm:
 	@hack/install-tool go helm helm.sh/helm/v4/cmd/helm v$(HELM_VERSION)
 

@@ -1,5 +1,5 @@
-// Builds a release. It is a module of its own, so that the product does not depend on what packages it.
-module tidetable.dev/tidetable/hack/release
+// Builds the container image. It is a module of its own, so that the product does not depend on what packages it.
+module tidetable.dev/tidetable/hack/image
 
 go 1.26.0
 
