@@ -2,8 +2,8 @@ package window
 
 import "time"
 
-// Instants and wall-clock readings are both counted in seconds since 1970. A reading is written as the
-// UTC instant with the same digits, so that every day on the wall has 24 hours.
+// Instants and wall-clock times are both counted in seconds since 1970. A wall-clock time ("wall" in names) is
+// written as the UTC instant with the same digits, so that each of its days has 24 hours.
 const (
 	minute = 60
 	hour   = 60 * minute
@@ -19,15 +19,15 @@ func instant(seconds int64) time.Time { return time.Unix(seconds, 0).UTC() }
 func floor(n, unit int64) int64 { return n - (n%unit+unit)%unit }
 
 // Resolve returns the first instant at which the zone's clock reads wall or later: a skipped time happens
-// at the jump, and a repeated one the first time. The reading is given as the UTC time with the same digits.
-// It stands in for time.Date, whose choice differs from zone to zone.
+// at the jump, and a repeated one the first time. wall is the UTC time with the same digits.
+// time.Date will not do, since its choice in those cases differs from zone to zone.
 func Resolve(wall time.Time, zone *time.Location) time.Time {
 	c := clock{zone: zone}
 	return instant(c.resolve(wall.Unix())).Add(time.Duration(wall.Nanosecond()))
 }
 
 // Local reads a window of wall-clock times, in whole seconds, in a zone. Its edges take effect as in Resolve.
-// It rewrites the intervals that wall returns, so wall must make them anew for each call, as those of this package do.
+// It overwrites the intervals that wall returns, so wall must return a new slice from each call, as this package's windows do.
 func Local(wall Window, zone *time.Location) Window {
 	if zone == time.UTC {
 		return wall
@@ -42,7 +42,7 @@ type local struct {
 
 func (l local) Intervals(from, until time.Time) []Interval {
 	c := clock{zone: l.zone}
-	last, first := c.highest(until.Unix()), c.highest(from.Unix())
+	last, first := c.latestWall(until.Unix()), c.latestWall(from.Unix())
 	walls := l.Window.Intervals(instant(first), instant(last+1))
 	out := collector{from.UTC(), until.UTC(), walls[:0]}
 	for _, w := range walls {
@@ -51,22 +51,22 @@ func (l local) Intervals(from, until time.Time) []Interval {
 	return out.list
 }
 
-// clock converts between instants and a zone's readings. It remembers one period of constant offset,
-// so it belongs to a single search.
+// clock converts between instants and a zone's wall-clock times. It caches one period in which the offset
+// from UTC is constant, so it is not safe for concurrent use.
 type clock struct {
 	zone       *time.Location
-	start, end int64
+	start, end int64 // of the cached period
 	offset     int64
-	firstWall  int64 // the lowest reading that no earlier period reached
+	firstWall  int64 // the first wall-clock time that no earlier period showed
 }
 
-// highest is the greatest reading up to t. It stands still during a repeated hour.
-func (c *clock) highest(t int64) int64 {
+// latestWall is the latest wall-clock time shown up to t. It does not advance during a repeated hour.
+func (c *clock) latestWall(t int64) int64 {
 	c.seek(t)
 	return max(t+c.offset, c.firstWall-1)
 }
 
-// resolve is Resolve. It leaves the clock in the period of its answer.
+// resolve is Resolve in seconds. It leaves the period of its result cached.
 func (c *clock) resolve(wall int64) int64 {
 	if wall < c.firstWall || wall >= c.end+c.offset {
 		c.seek(wall - c.offset)
@@ -80,7 +80,7 @@ func (c *clock) resolve(wall int64) int64 {
 	return max(wall-c.offset, c.start)
 }
 
-// seek moves to the period that holds t.
+// seek caches the period that contains t.
 func (c *clock) seek(t int64) {
 	if t < c.start || t >= c.end {
 		c.load(t)
@@ -93,7 +93,8 @@ func (c *clock) load(t int64) {
 	if c.start == -endOfTime {
 		return
 	}
-	// Just past a zone's table, Go dates the start by the yearly rule, even if that did not apply yet.
+	// Just after a zone's last listed transition, ZoneBounds takes the start from the zone's yearly rule,
+	// even if that rule was not yet in force.
 	for c.offsetAt(c.start) != c.offset {
 		_, c.start = c.bounds(c.start)
 	}
@@ -110,7 +111,7 @@ func (c *clock) bounds(t int64) (start, end int64) {
 		end = until.Unix()
 	}
 	if end <= t {
-		// Past a zone's table, Go ends a leap year after 365 days.
+		// After a zone's last listed transition, ZoneBounds ends a leap year one day early.
 		end = floor(t, day) + day
 	}
 	return start, end

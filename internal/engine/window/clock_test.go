@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// Go's own database has shorter tables than a system's, which brings out the faults of ZoneBounds.
+// Go's own database has shorter tables than a system's, which brings out the bugs of ZoneBounds.
 func TestClockInEveryZoneOfBothDatabases(t *testing.T) {
 	goroot, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {

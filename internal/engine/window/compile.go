@@ -11,7 +11,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
-// Env is what a window takes from its surroundings.
+// Env is what a window needs from outside its own spec.
 type Env struct {
 	// Zone is the Schedule's; nil is UTC.
 	Zone *time.Location
@@ -19,7 +19,7 @@ type Env struct {
 	Calendars func(name string) Calendar
 }
 
-// Spec is a window as written, and where. A nil When is always.
+// Spec is a window as written, and its path in the manifest. A nil When always holds.
 type Spec struct {
 	When *v1alpha1.Window
 	Path *field.Path
@@ -33,16 +33,16 @@ func Compile(specs []Spec, env Env) ([]Window, problem.List) {
 	for i, spec := range specs {
 		windows[i] = always
 		if spec.When != nil {
-			known := len(c.problems)
+			before := len(c.problems)
 			windows[i] = c.window(&spec.When.Span, spec.When.Except, spec.Path, cmp.Or(env.Zone, time.UTC))
-			if c.problems[known:].Refused() {
+			if c.problems[before:].Refused() {
 				windows[i] = never
 			}
 		}
 	}
-	if c.relay != nil {
-		c.relay.settle()
-		c.warnRelay()
+	if c.atGroup != nil {
+		c.atGroup.setMaxHold()
+		c.warnAtRules()
 	}
 	return windows, c.problems
 }
@@ -68,18 +68,18 @@ func CalendarNames(when *v1alpha1.Window) []string {
 type compiler struct {
 	calendars func(name string) Calendar
 	problems  problem.List
-	relay     *relay
-	firstAt   *field.Path
+	atGroup   *atGroup
+	firstAt   *field.Path // where warnings about the atGroup go
 }
 
-// window intersects the forms, cuts out the exceptions, inverts and clips.
+// window applies the keys in the documented order: it intersects the forms, cuts out the exceptions, inverts and clips.
 func (c *compiler) window(s *v1alpha1.Span, excepts []v1alpha1.Span, path *field.Path, zone *time.Location) Window {
-	if !c.fits(s, len(excepts), path) {
+	if !c.withinLimits(s, len(excepts), path) {
 		return never
 	}
 	if s.TimeZone != "" {
 		own, err := Zone(s.TimeZone)
-		if c.accepts(err, path, "timeZone") {
+		if c.check(err, path, "timeZone") {
 			zone = own
 		}
 	}
@@ -105,10 +105,10 @@ func (c *compiler) window(s *v1alpha1.Span, excepts []v1alpha1.Span, path *field
 	if at == nil {
 		return never
 	}
-	if c.relay == nil {
-		c.relay, c.firstAt = &relay{}, path.Child("at")
+	if c.atGroup == nil {
+		c.atGroup, c.firstAt = &atGroup{}, path.Child("at")
 	}
-	return intersect(Between(time.Time{}, until), c.relay.join(at, zone, w))
+	return intersect(Between(time.Time{}, until), c.atGroup.add(at, zone, w))
 }
 
 func (c *compiler) except(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
@@ -123,30 +123,8 @@ func (c *compiler) except(s *v1alpha1.Span, path *field.Path, zone *time.Locatio
 	return w
 }
 
-// fits refuses what is past a limit, before any work is spent on it.
-func (c *compiler) fits(s *v1alpha1.Span, excepts int, path *field.Path) bool {
-	known := len(c.problems)
-	for _, f := range [...]struct {
-		key, text string
-		limit     int
-	}{
-		{"during", s.During, maxPatternLength}, {"cron", s.Cron, maxPatternLength}, {"duration", s.Duration, maxDurationLength},
-		{"start", s.Start, maxPatternLength}, {"end", s.End, maxPatternLength}, {"at", s.At, maxPatternLength},
-		{"calendar", s.Calendar, maxNameLength}, {"from", s.From, maxDateLength}, {"until", s.Until, maxDateLength},
-		{"timeZone", s.TimeZone, maxZoneLength},
-	} {
-		if tooLong(f.text, f.limit) {
-			refuseLength(path.Child(f.key), f.limit, &c.problems)
-		}
-	}
-	if excepts > maxExcepts {
-		c.problems.Refuse(path.Child("except"), "has %d items; list at most %d, with days together under dates or in a Calendar", excepts, maxExcepts)
-	}
-	return len(c.problems) == known
-}
-
-// accepts refuses the key if there is an error.
-func (c *compiler) accepts(err error, path *field.Path, key string) bool {
+// check refuses the key if there is an error, and reports whether there is none.
+func (c *compiler) check(err error, path *field.Path, key string) bool {
 	if err != nil {
 		c.problems.Refuse(path.Child(key), "%v", err)
 	}
@@ -165,10 +143,10 @@ func (c *compiler) forms(s *v1alpha1.Span, path *field.Path, zone *time.Location
 		forms = append(forms, c.during(s.During, path, zone))
 	}
 	if s.Cron != "" || s.Duration != "" {
-		forms = append(forms, c.lasting(s, path, zone))
+		forms = append(forms, c.cronDuration(s, path, zone))
 	}
 	if s.Start != "" || s.End != "" {
-		forms = append(forms, c.pair(s, path, zone))
+		forms = append(forms, c.startEnd(s, path, zone))
 	}
 	return forms
 }
@@ -193,7 +171,7 @@ func (c *compiler) calendar(name string, zone *time.Location) Window {
 
 func (c *compiler) during(text string, path *field.Path, zone *time.Location) Window {
 	w, err := parseDuring(text)
-	if !c.accepts(err, path, "during") {
+	if !c.check(err, path, "during") {
 		return never
 	}
 	if w.endsAt2359() {
@@ -202,20 +180,20 @@ func (c *compiler) during(text string, path *field.Path, zone *time.Location) Wi
 	return Local(w, zone)
 }
 
-func (c *compiler) cron(text string, path *field.Path, key string) *Cron {
-	parsed, err := ParseCron(text)
-	c.accepts(err, path, key)
+func (c *compiler) cron(text string, path *field.Path, key string) *cronExpr {
+	parsed, err := parseCron(text)
+	c.check(err, path, key)
 	return parsed
 }
 
-func (c *compiler) lasting(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
+func (c *compiler) cronDuration(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
 	if s.Cron == "" || s.Duration == "" {
 		c.problems.Refuse(path.Child(missing(s.Cron, "cron", "duration")), `is missing: cron and duration go together, as in {cron: "0 2 * * *", duration: 3h}`)
 		return never
 	}
 	cron := c.cron(s.Cron, path, "cron")
 	length, err := ParseDuration(s.Duration)
-	if !c.accepts(err, path, "duration") || cron == nil {
+	if !c.check(err, path, "duration") || cron == nil {
 		return never
 	}
 	if length.Nominal() < time.Second || length.Nominal() > maxDuration {
@@ -223,10 +201,10 @@ func (c *compiler) lasting(s *v1alpha1.Span, path *field.Path, zone *time.Locati
 		return never
 	}
 	c.warnDuration(cron, length, path.Child("duration"), zone)
-	return newLasting(cron, length, zone)
+	return newCronDuration(cron, length, zone)
 }
 
-func (c *compiler) pair(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
+func (c *compiler) startEnd(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
 	if s.Start == "" || s.End == "" {
 		c.problems.Refuse(path.Child(missing(s.Start, "start", "end")), `is missing: start and end go together, as in {start: "0 9 * * *", end: "0 17 * * *"}`)
 		return never
@@ -235,14 +213,14 @@ func (c *compiler) pair(s *v1alpha1.Span, path *field.Path, zone *time.Location)
 	if start == nil || end == nil {
 		return never
 	}
-	if p := (pair{start: start, end: end}); !p.closes() {
+	if !closes(start, end) {
 		c.problems.Refuse(path.Child("end"), `%q never closes the window, since start %q fires at each of those times too; `+
 			`give end a time of its own, as in {start: "0 9 * * *", end: "0 17 * * *"}`, s.End, s.Start)
 	}
 	if at, once := end.timeOfDay(); once && at == lastMinute {
 		c.warnLastMinute(path.Child("end"), `"0 0 * * *", on the following days`)
 	}
-	return newPair(start, end, zone)
+	return newStartEnd(start, end, zone)
 }
 
 // missing names the one of two keys that is absent.
@@ -260,9 +238,11 @@ func (c *compiler) bounds(s *v1alpha1.Span, path *field.Path, zone *time.Locatio
 	}
 	if !until.After(from) {
 		c.problems.Refuse(path.Child("until"), "%q is not after from, %q; a date is its 00:00, so write a later time, such as %q",
-			s.Until, s.From, nextDate(from, zone))
-	} else if t := until.In(zone); t.Hour() == 23 && t.Minute() == 59 {
-		c.warnLastMinute(path.Child("until"), `"`+nextDate(until, zone)+`"`)
+			s.Until, s.From, dayAfter(from, zone))
+		return from, until
+	}
+	if local := until.In(zone); local.Hour() == 23 && local.Minute() == 59 {
+		c.warnLastMinute(path.Child("until"), `"`+dayAfter(until, zone)+`"`)
 	}
 	return from, until
 }
@@ -272,7 +252,7 @@ func (c *compiler) bound(text string, path *field.Path, key string, zone *time.L
 		return time.Time{}
 	}
 	t, err := ParseInstant(text, zone)
-	if c.accepts(err, path, key) {
+	if c.check(err, path, key) {
 		c.warnUTCMidnight(text, t, path.Child(key), zone)
 	}
 	return t

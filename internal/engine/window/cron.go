@@ -12,8 +12,8 @@ import (
 	cron "github.com/netresearch/go-cron"
 )
 
-// Cron is a five-field cron expression with Kubernetes CronJob's meaning.
-type Cron struct {
+// cronExpr is a five-field cron expression with Kubernetes CronJob's meaning.
+type cronExpr struct {
 	minutes     uint64
 	hours       uint32
 	monthDays   uint32 // bit 0 is the 1st
@@ -24,7 +24,7 @@ type Cron struct {
 	nthWeekdays []cron.DowConstraint
 }
 
-// The last three options give robfig's meaning, and so Kubernetes'.
+// The last three options make it read a cron as robfig/cron does, which Kubernetes uses.
 var cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Extended |
 	cron.DowOrDom | cron.LenientSteps | cron.DowStepToSaturday)
 
@@ -46,18 +46,18 @@ var (
 	lastWeekday = regexp.MustCompile(`\b([0-7]|sun|mon|tue|wed|thu|fri|sat)l\b`)
 )
 
-// ParseCron reads a cron expression. It refuses one that never occurs.
-func ParseCron(text string) (*Cron, error) {
+// parseCron reads a cron expression. It refuses one that never occurs.
+func parseCron(text string) (*cronExpr, error) {
 	fields, err := splitCron(text)
 	if err != nil {
 		return nil, err
 	}
 	spec, ok := parseCronFields(fields)
 	if !ok {
-		return nil, blameCronField(fields)
+		return nil, cronFieldError(fields)
 	}
-	const star = 1 << 63
-	c := &Cron{
+	const star = 1 << 63 // the library sets this bit in a field that is written as * or ?
+	c := &cronExpr{
 		minutes:     spec.Minute &^ star,
 		hours:       uint32(spec.Hour),
 		monthDays:   uint32(spec.Dom) >> 1,
@@ -75,7 +75,7 @@ func ParseCron(text string) (*Cron, error) {
 
 // splitCron returns the five fields as the library spells them.
 func splitCron(text string) ([]string, error) {
-	clean := plain(text)
+	clean := normalize(text)
 	if expansion, ok := macros[clean]; ok {
 		clean = expansion
 	}
@@ -95,6 +95,7 @@ func splitCron(text string) ([]string, error) {
 	return fields, nil
 }
 
+// shortenNames cuts the names of months and weekdays to the three letters that the library knows.
 func shortenNames(field string) string {
 	return longName.ReplaceAllStringFunc(field, func(word string) string {
 		for i := range 12 {
@@ -107,10 +108,7 @@ func shortenNames(field string) string {
 }
 
 func parseCronFields(fields []string) (*cron.SpecSchedule, bool) {
-	// The library would guess at an empty list item and at "*-5".
-	if slices.ContainsFunc(fields, func(f string) bool {
-		return f[0] == ',' || f[len(f)-1] == ',' || strings.Contains(f, ",,") || strings.Contains(f, "*-") || strings.Contains(f, "?-")
-	}) {
+	if slices.ContainsFunc(fields, ambiguous) {
 		return nil, false
 	}
 	schedule, err := cronParser.Parse(strings.Join(fields, " "))
@@ -118,8 +116,14 @@ func parseCronFields(fields []string) (*cron.SpecSchedule, bool) {
 	return spec, ok && err == nil
 }
 
-// blameCronField tries each field alone, since the library's errors do not name one.
-func blameCronField(fields []string) error {
+// ambiguous reports whether a field has an empty list item or a range such as "*-5". The library would accept both.
+func ambiguous(field string) bool {
+	emptyItem := strings.Contains(","+field+",", ",,")
+	return emptyItem || strings.Contains(field, "*-") || strings.Contains(field, "?-")
+}
+
+// cronFieldError tries each field alone, since the library's errors do not name one.
+func cronFieldError(fields []string) error {
 	i := 0
 	for ; i < len(fields)-1; i++ {
 		alone := slices.Repeat([]string{"*"}, len(fields))
@@ -131,28 +135,17 @@ func blameCronField(fields []string) error {
 	return fmt.Errorf("the %s cannot be %q; write %s", cronFields[i].name, fields[i], cronFields[i].advice)
 }
 
-// Next returns the first firing strictly after t, by the daylight-saving rules.
-func (c *Cron) Next(t time.Time, zone *time.Location) time.Time {
-	f := c.in(zone)
-	return instant(f.after(t.Unix()).at)
-}
+func (c *cronExpr) everyHour() bool { return c.hours == 1<<24-1 }
 
-// Prev returns the latest firing at or before t, by the daylight-saving rules.
-func (c *Cron) Prev(t time.Time, zone *time.Location) time.Time {
-	f := c.in(zone)
-	return instant(f.latest(t.Unix()).at)
-}
+func (c *cronExpr) perDay() int { return bits.OnesCount32(c.hours) * bits.OnesCount64(c.minutes) }
 
-func (c *Cron) everyHour() bool { return c.hours == 1<<24-1 }
-
-func (c *Cron) perDay() int { return bits.OnesCount32(c.hours) * bits.OnesCount64(c.minutes) }
-
-// daysAWeek is a rough guess.
-func (c *Cron) daysAWeek() int {
+// daysPerWeek is a rough guess, for sizing slices.
+func (c *cronExpr) daysPerWeek() int {
 	return min(bits.OnesCount8(c.weekdays), bits.OnesCount32(c.monthDays)/4)
 }
 
-// timeOfDay is the time at which a cron fires, if it has only one.
-func (c *Cron) timeOfDay() (time.Duration, bool) {
-	return time.Duration(bits.TrailingZeros32(c.hours))*time.Hour + time.Duration(bits.TrailingZeros64(c.minutes))*time.Minute, c.perDay() == 1
+// timeOfDay returns the first time of day at which a cron fires, and whether it is the only one.
+func (c *cronExpr) timeOfDay() (time.Duration, bool) {
+	first := time.Duration(lowest(c.hours, 0))*time.Hour + time.Duration(lowest(c.minutes, 0))*time.Minute
+	return first, c.perDay() == 1
 }

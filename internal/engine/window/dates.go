@@ -24,16 +24,16 @@ func (d date) before(other date) bool {
 	return cmp.Or(cmp.Compare(d.year, other.year), cmp.Compare(d.month, other.month), cmp.Compare(d.day, other.day)) < 0
 }
 
-// midnight is the start of the day so many days after d. In a common year, 29 February takes no time.
-func (d date) midnight(year, later int) time.Time {
+// midnight is the start of the day so many days after d. In a common year, 29 February starts and ends on 1 March.
+func (d date) midnight(year, daysLater int) time.Time {
 	nextMonth := time.Date(year, time.Month(d.month)+1, 1, 0, 0, 0, 0, time.UTC)
-	return earlier(time.Date(year, time.Month(d.month), int(d.day)+later, 0, 0, 0, 0, time.UTC), nextMonth)
+	return earlier(time.Date(year, time.Month(d.month), int(d.day)+daysLater, 0, 0, 0, 0, time.UTC), nextMonth)
 }
 
 // Yearly reports whether the range comes back every year.
 func (r DateRange) Yearly() bool { return r.first.year == 0 }
 
-// Walls returns the range as wall-clock readings. A yearly one starts in the given year, and may be empty.
+// Walls returns the range in wall-clock time. A yearly one starts in the given year, and may be empty.
 func (r DateRange) Walls(year int) Interval {
 	firstYear, lastYear := int(r.first.year), int(r.last.year)
 	if r.Yearly() {
@@ -63,11 +63,11 @@ func ParseDates(texts []string, path *field.Path) ([]DateRange, problem.List) {
 	return ranges, problems
 }
 
-// rangeDots also takes what a word processor makes of the dots.
+// rangeDots accepts what a word processor turns ".." into.
 var rangeDots = strings.NewReplacer("…", "..", "...", "..", " - ", "..")
 
 func parseDateRange(text string) (DateRange, error) {
-	from, to, isRange := strings.Cut(rangeDots.Replace(plain(text)), "..")
+	from, to, isRange := strings.Cut(rangeDots.Replace(normalize(text)), "..")
 	if !isRange {
 		to = from
 	}
@@ -93,7 +93,7 @@ func parseDate(text string) (date, error) {
 	if m == nil {
 		return date{}, fmt.Errorf(`%q is not a date; write "2027-11-26", "2027-12-24..2027-12-26", or "12-25" for every year`, text)
 	}
-	year, month, dayOfMonth := digits(m[1]), digits(m[2]), digits(m[3])
+	year, month, dayOfMonth := atoi(m[1]), atoi(m[2]), atoi(m[3])
 	if t := time.Date(cmp.Or(year, leapYear), time.Month(month), dayOfMonth, 0, 0, 0, 0, time.UTC); int(t.Month()) != month {
 		return date{}, fmt.Errorf(`there is no such day as %q; the month comes before the day, as in "2027-11-26" or "11-26"`, text)
 	}

@@ -12,18 +12,18 @@ import (
 	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
-// weekly is a wall-clock window that repeats each week. Its stretches are sorted by start.
-type weekly []stretch
+// weekly is a wall-clock window that repeats each week. Its ranges are sorted by start.
+type weekly []timeRange
 
-// stretch is in seconds from a midnight: Sunday's in a weekly, and otherwise that of the day on which it starts.
-type stretch struct{ start, end int32 }
+// timeRange counts seconds from midnight. In a weekly, that is the midnight at which Sunday starts.
+type timeRange struct{ start, end int32 }
 
 const firstSunday = 3 * day // 4 January 1970
 
 func (w weekly) Density() int { return 2 * ((len(w) + 6) / 7) }
 
 func (w weekly) Intervals(from, until time.Time) []Interval {
-	out := collect(from, until, expected(from, until, len(w)))
+	out := collect(from, until, guessCapacity(from, until, len(w)))
 	first, last := from.Unix(), until.Unix()
 	for sunday := floor(first-firstSunday, week) + firstSunday - week; sunday <= last; sunday += week {
 		for _, s := range w {
@@ -36,25 +36,25 @@ func (w weekly) Intervals(from, until time.Time) []Interval {
 }
 
 func (w weekly) endsAt2359() bool {
-	return slices.ContainsFunc(w, func(s stretch) bool { return s.end%day >= day-minute })
+	return slices.ContainsFunc(w, func(s timeRange) bool { return s.end%day >= day-minute })
 }
 
 var (
-	tighten     = strings.NewReplacer(" - ", "-", " -", "-", "- ", "-", " to ", "-", " , ", ",", " ,", ",", ", ", ",")
-	weeklySpan  = regexp.MustCompile(`^([a-z]+) ([\d:]+)-([a-z]+) ([\d:]+)$`)
-	clockTime   = regexp.MustCompile(`^(\d\d?):([0-5]\d)(?::([0-5]\d))?$`)
-	trailingTZ  = regexp.MustCompile(`\d ([a-z_]+/\S+|[a-z]{3,4})$`)
-	weekdays    = []string{"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"}
-	errNoDuring = errors.New(`write days, times or both, such as "Mon-Fri 09:00-17:00", or one span, such as "Fri 18:00-Mon 08:00"`)
+	trimSeparators  = strings.NewReplacer(" - ", "-", " -", "-", "- ", "-", " to ", "-", " , ", ",", " ,", ",", ", ", ",")
+	weeklySpan      = regexp.MustCompile(`^([a-z]+) ([\d:]+)-([a-z]+) ([\d:]+)$`)
+	clockTime       = regexp.MustCompile(`^(\d\d?):([0-5]\d)(?::([0-5]\d))?$`)
+	trailingTZ      = regexp.MustCompile(`\d ([a-z_]+/\S+|[a-z]{3,4})$`)
+	weekdays        = []string{"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"}
+	errDuringSyntax = errors.New(`write days, times or both, such as "Mon-Fri 09:00-17:00", or one span, such as "Fri 18:00-Mon 08:00"`)
 )
 
 func parseDuring(text string) (weekly, error) {
-	clean := tighten.Replace(plain(text))
+	clean := trimSeparators.Replace(normalize(text))
 	if m := weeklySpan.FindStringSubmatch(clean); m != nil {
 		return parseWeeklySpan(m[1], m[2], m[3], m[4])
 	}
-	if m := trailingTZ.FindStringSubmatch(clean); m != nil && zoneMeant(m[1]) != "" {
-		return nil, fmt.Errorf("the zone does not go here; write timeZone: %s beside it", zoneMeant(m[1]))
+	if m := trailingTZ.FindStringSubmatch(clean); m != nil && suggestZone(m[1]) != "" {
+		return nil, fmt.Errorf("the zone does not go here; write timeZone: %s beside it", suggestZone(m[1]))
 	}
 	dayList, timeList := clean, "00:00-24:00"
 	if i := strings.IndexAny(clean, "0123456789"); i == 0 {
@@ -74,11 +74,11 @@ func parseDuring(text string) (weekly, error) {
 		}
 		for d, listed := range days {
 			if listed {
-				w = append(w, stretch{int32(d)*day + s.start, int32(d)*day + s.end})
+				w = append(w, timeRange{int32(d)*day + s.start, int32(d)*day + s.end})
 			}
 		}
 	}
-	slices.SortFunc(w, func(a, b stretch) int { return cmp.Compare(a.start, b.start) })
+	slices.SortFunc(w, func(a, b timeRange) int { return cmp.Compare(a.start, b.start) })
 	return w, nil
 }
 
@@ -124,38 +124,38 @@ func parseWeekday(word string) (int32, error) {
 		return int32(i), nil
 	}
 	if word == "" {
-		return 0, fmt.Errorf("a day is missing; %w", errNoDuring)
+		return 0, fmt.Errorf("a day is missing; %w", errDuringSyntax)
 	}
 	if meant := problem.Closest(word, weekdays); meant != "" && !strings.HasPrefix(word, "week") {
 		return 0, fmt.Errorf("%q is not a day; did you mean %q?", word, meant)
 	}
-	return 0, fmt.Errorf("%q is not a day; %w", word, errNoDuring)
+	return 0, fmt.Errorf("%q is not a day; %w", word, errDuringSyntax)
 }
 
-func parseClockRange(text string) (stretch, error) {
+func parseClockRange(text string) (timeRange, error) {
 	opens, closes, isRange := strings.Cut(text, "-")
 	if !isRange || strings.Contains(text, " ") {
-		return stretch{}, fmt.Errorf("%q is not a range of 24-hour times; %w", text, errNoDuring)
+		return timeRange{}, fmt.Errorf("%q is not a range of 24-hour times; %w", text, errDuringSyntax)
 	}
 	start, err1 := parseClock(opens)
 	end, err2 := parseClock(closes)
 	switch err := cmp.Or(err1, err2); {
 	case err != nil:
-		return stretch{}, err
+		return timeRange{}, err
 	case start == day:
-		return stretch{}, errors.New(`24:00 can only end a range; start at "00:00" on the next day`)
+		return timeRange{}, errors.New(`24:00 can only end a range; start at "00:00" on the next day`)
 	case start == end:
-		return stretch{}, fmt.Errorf(`%q starts and ends at the same time, which could be no time or a whole day; `+
+		return timeRange{}, fmt.Errorf(`%q starts and ends at the same time, which could be no time or a whole day; `+
 			`write the days alone, such as "Sat-Sun", or one span, such as "Sat %s-Mon %[2]s"`, text, opens)
 	case end < start:
 		end += day
 	}
-	return stretch{start, end}, nil
+	return timeRange{start, end}, nil
 }
 
 func parseClock(text string) (int32, error) {
 	if m := clockTime.FindStringSubmatch(text); m != nil {
-		if seconds := digits(m[1])*hour + digits(m[2])*minute + digits(m[3]); seconds <= day {
+		if seconds := atoi(m[1])*hour + atoi(m[2])*minute + atoi(m[3]); seconds <= day {
 			return int32(seconds), nil
 		}
 	}

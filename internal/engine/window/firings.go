@@ -4,34 +4,34 @@ import "time"
 
 // firing is one occurrence of a cron.
 type firing struct {
-	at   int64
-	wall int64 // the reading that the cron selected
-	late int64 // how far the clock had jumped past that reading
+	at        int64 // the instant
+	wall      int64 // the wall-clock time that the cron selected
+	skippedBy int64 // how far the clock jumped past wall; 0 unless wall was skipped
 }
 
-// follows orders firings by their instants, and those that one jump of the clock brought together by local time.
+// follows reports whether f comes after other. Skipped times all fire at the jump, and keep their wall-clock order.
 func (f firing) follows(other firing) bool {
-	return f.at > other.at || f.at == other.at && f.late < other.late
+	return f.at > other.at || f.at == other.at && f.skippedBy < other.skippedBy
 }
 
-// firings is a cron in a zone, for one search.
+// firings finds the firings of a cron in a zone. It is not safe for concurrent use.
 type firings struct {
 	matcher
 	clock clock
-	// asShown follows the clock through both passes of a repeated hour, and does not make up a skipped one.
+	// asShown is true for a cron that follows the clock as shown: it fires twice in a repeated hour, and not in a skipped one.
 	asShown bool
 }
 
-func (c *Cron) in(zone *time.Location) firings {
-	return firings{matcher: matcher{Cron: c}, clock: clock{zone: zone}, asShown: c.everyHour()}
+func (c *cronExpr) in(zone *time.Location) firings {
+	return firings{matcher: matcher{cronExpr: c}, clock: clock{zone: zone}, asShown: c.everyHour()}
 }
 
 // after returns the first firing after t.
 func (f *firings) after(t int64) firing {
 	c := &f.clock
 	if !f.asShown {
-		found := f.resolve(f.next(c.highest(t)))
-		if found.late > 0 {
+		found := f.resolve(f.next(c.latestWall(t)))
+		if found.skippedBy > 0 {
 			return f.latest(found.at) // the last of those that the jump skipped
 		}
 		return found
@@ -42,7 +42,8 @@ func (f *firings) after(t int64) firing {
 		if at := wall - c.offset; at < c.end {
 			return firing{at: at, wall: wall}
 		}
-		// A change of offset can bring back only the readings of its last day.
+		// The offset changes before that match, so search again from the change. A change repeats a day at most:
+		// if t is over a day before it, no earlier match comes back, and the search can skip ahead.
 		if c.end-t > day {
 			t = max(c.end-1, wall-2*day)
 		} else {
@@ -55,7 +56,7 @@ func (f *firings) after(t int64) firing {
 func (f *firings) latest(t int64) firing {
 	c := &f.clock
 	if !f.asShown {
-		return f.resolve(f.previous(c.highest(t)))
+		return f.resolve(f.previous(c.latestWall(t)))
 	}
 	for {
 		c.seek(t)
@@ -63,6 +64,7 @@ func (f *firings) latest(t int64) firing {
 		if at := wall - c.offset; at >= c.start {
 			return firing{at: at, wall: wall}
 		}
+		// As in after, but backward.
 		if t-c.start > day {
 			t = min(c.start-1, wall+2*day)
 		} else {
@@ -76,8 +78,9 @@ func (f *firings) resolve(wall int64) firing {
 	return firing{at, wall, at + f.clock.offset - wall}
 }
 
-// before returns the last second before a reading that is ahead of a firing, or before the clock changes if that is sooner.
-func (f *firings) before(wall int64, since firing) int64 {
+// lastSecondBefore returns the last second before the clock shows wall, which is later than the firing.
+// If the offset changes first, it returns the last second before that change.
+func (f *firings) lastSecondBefore(wall int64, since firing) int64 {
 	f.clock.seek(since.at)
 	return min(wall-f.clock.offset, f.clock.end) - 1
 }

@@ -7,7 +7,7 @@ import (
 	cron "github.com/netresearch/go-cron"
 )
 
-// month is one month on the wall.
+// month is one calendar month, in wall-clock time.
 type month struct {
 	start        int64
 	length       int
@@ -23,7 +23,8 @@ func monthOf(wall int64) month {
 
 func (m month) end() int64 { return m.start + int64(m.length)*day }
 
-// inSomeMonth tries 28 years, in which every month starts on every weekday with every length.
+// inSomeMonth reports whether any month satisfies holds.
+// In 28 years, every month starts on every weekday with every length.
 func inSomeMonth(holds func(month) bool) bool {
 	for m := monthOf(0); m.start < 28*366*day; m = monthOf(m.end()) {
 		if holds(m) {
@@ -51,11 +52,11 @@ func (m month) nearestWeekday(n int) int {
 }
 
 // daysIn returns the days of a month on which the cron fires; bit 0 is the 1st.
-func (c *Cron) daysIn(m month) uint32 {
+func (c *cronExpr) daysIn(m month) uint32 {
 	if c.months&(1<<m.name) == 0 {
 		return 0
 	}
-	bit := func(n int) uint64 { return 1 << max(n, 0) >> 1 }
+	bit := func(n int) uint64 { return 1 << max(n, 0) >> 1 } // of day n; none if n is below 1
 	byDate := uint64(c.monthDays)
 	for _, special := range c.specialDays {
 		switch special.Type {
@@ -84,16 +85,16 @@ func (c *Cron) daysIn(m month) uint32 {
 	return uint32(days & (1<<m.length - 1))
 }
 
-// matcher finds the wall-clock readings that a cron selects. It jumps by bit masks where the library's own
+// matcher finds the wall-clock times that a cron selects. It jumps by bit masks where the library's own
 // search steps through days, hours and minutes, which is too slow for planning a year of many Schedules.
-// Its loops end because ParseCron accepts only a cron that recurs.
+// Its loops end because parseCron accepts only a cron that recurs.
 type matcher struct {
-	*Cron
+	*cronExpr
 	month month
 	days  uint32
 }
 
-// seek moves to the month of a reading, and splits the rest into a day (0 is the 1st), an hour and a minute.
+// seek moves to the month of wall, and returns its day (0 is the 1st), hour and minute.
 func (m *matcher) seek(wall int64) (d, h, n int) {
 	if wall < m.month.start || wall >= m.month.end() {
 		m.month = monthOf(wall)
@@ -103,7 +104,7 @@ func (m *matcher) seek(wall int64) (d, h, n int) {
 	return int(minutes / (24 * 60)), int(minutes / 60 % 24), int(minutes % 60)
 }
 
-func (m *matcher) reading(d, h, n int) int64 {
+func (m *matcher) wallAt(d, h, n int) int64 {
 	return m.month.start + int64(d*day+h*hour+n*minute)
 }
 
@@ -115,11 +116,11 @@ func (m *matcher) next(wall int64) int64 {
 		today := m.days>>d&1 != 0
 		switch {
 		case today && m.hours>>h&1 != 0 && m.minutes>>n != 0:
-			return m.reading(d, h, lowest(m.minutes, n))
+			return m.wallAt(d, h, lowest(m.minutes, n))
 		case today && m.hours>>(h+1) != 0:
-			return m.reading(d, lowest(m.hours, h+1), firstMinute)
+			return m.wallAt(d, lowest(m.hours, h+1), firstMinute)
 		case m.days>>(d+1) != 0:
-			return m.reading(lowest(m.days, d+1), firstHour, firstMinute)
+			return m.wallAt(lowest(m.days, d+1), firstHour, firstMinute)
 		}
 	}
 }
@@ -132,11 +133,11 @@ func (m *matcher) previous(wall int64) int64 {
 		today := m.days>>d&1 != 0
 		switch {
 		case today && m.hours>>h&1 != 0 && highest(m.minutes, n) >= 0:
-			return m.reading(d, h, highest(m.minutes, n))
+			return m.wallAt(d, h, highest(m.minutes, n))
 		case today && highest(m.hours, h-1) >= 0:
-			return m.reading(d, highest(m.hours, h-1), lastMinute)
+			return m.wallAt(d, highest(m.hours, h-1), lastMinute)
 		case highest(m.days, d-1) >= 0:
-			return m.reading(highest(m.days, d-1), lastHour, lastMinute)
+			return m.wallAt(highest(m.days, d-1), lastHour, lastMinute)
 		}
 	}
 }

@@ -60,7 +60,7 @@ func libraryCron(text string) *cron.SpecSchedule {
 
 func selectsEveryHour(text string) bool { return libraryCron(text).Hour&0xffffff == 0xffffff }
 
-// firings gives, for each minute, the last reading that fires in it, or the zero time.
+// firings gives, for each minute, the last wall-clock time that fires in it, or the zero time.
 func (m *model) firings(text string, asShown bool) []time.Time {
 	schedule, matches := libraryCron(text), map[int64]bool{}
 	for t := m.walls[0].Add(-24 * time.Hour); t.Before(m.highs[len(m.highs)-1]); {
@@ -84,7 +84,7 @@ func (m *model) firings(text string, asShown bool) []time.Time {
 	return out
 }
 
-func (m *model) lasting(text string, days, minutes int) truth {
+func (m *model) cronDuration(text string, days, minutes int) truth {
 	firings, end := m.firings(text, selectsEveryHour(text)), 0
 	return m.each(func(i int) bool {
 		if wall := firings[i]; !wall.IsZero() && days == 0 {
@@ -96,7 +96,7 @@ func (m *model) lasting(text string, days, minutes int) truth {
 	})
 }
 
-func (m *model) pair(start, end string) truth {
+func (m *model) startAndEnd(start, end string) truth {
 	asShown := selectsEveryHour(start) && selectsEveryHour(end)
 	starts, ends, open := m.firings(start, asShown), m.firings(end, asShown), false
 	return m.each(func(i int) bool {
@@ -107,8 +107,8 @@ func (m *model) pair(start, end string) truth {
 	})
 }
 
-// relay takes each rule's counted firings.
-func (m *model) relay(firings [][]time.Time, rule int) truth {
+// atRule is when one rule holds, given the filtered firings of every rule.
+func (m *model) atRule(firings [][]time.Time, rule int) truth {
 	holds := false
 	return m.each(func(i int) bool {
 		var latest time.Time

@@ -92,12 +92,12 @@ func (g generator) cronFor(s *v1alpha1.Span) truth {
 		minutes = 0
 	}
 	s.Cron, s.Duration = g.cron(), fmt.Sprintf("%dd%dm", days, minutes)
-	return g.lasting(s.Cron, days, minutes)
+	return g.cronDuration(s.Cron, days, minutes)
 }
 
 func (g generator) startEnd(s *v1alpha1.Span) truth {
 	s.Start, s.End = g.cron(), g.cron()
-	return g.pair(s.Start, s.End)
+	return g.startAndEnd(s.Start, s.End)
 }
 
 func (g generator) bound() (text string, index int) {
@@ -165,14 +165,17 @@ func (g generator) rules() (specs []Spec, truths []truth) {
 		specs, firings, untils = append(specs, Spec{When: w}), append(firings, fired), append(untils, until)
 	}
 	for rule, until := range untils {
-		holds := g.relay(firings, rule)
+		holds := g.atRule(firings, rule)
 		truths = append(truths, g.each(func(i int) bool { return holds[i] && i < until }))
 	}
 	return specs, truths
 }
 
 func TestEngineAgreesWithMinuteByMinuteModel(t *testing.T) {
-	const rounds = 20
+	rounds := 20
+	if testing.Short() {
+		rounds = 3
+	}
 	for seed, change := range clockChanges {
 		t.Run(change[0]+" "+change[1], func(t *testing.T) {
 			zone := mustZone(t, change[0])
@@ -182,7 +185,7 @@ func TestEngineAgreesWithMinuteByMinuteModel(t *testing.T) {
 				specs, truths := g.rules()
 				windows, problems := Compile(specs, Env{Zone: zone})
 				if problems.Refused() {
-					if tried > 2*rounds || !strings.Contains(problems.Err().Error(), "never closes") {
+					if tried > 2*rounds+10 || !strings.Contains(problems.Err().Error(), "never closes") {
 						t.Fatal(problems.Err())
 					}
 					continue

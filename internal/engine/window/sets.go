@@ -92,7 +92,7 @@ func intersect(windows ...Window) Window {
 	case 1:
 		return windows[0]
 	}
-	// The sparsest goes first, since it narrows the range that the others are asked about.
+	// The window with the fewest edges goes first, since it narrows the range that the others must search.
 	slices.SortStableFunc(windows, func(a, b Window) int { return a.Density() - b.Density() })
 	return intersection(windows)
 }

@@ -13,7 +13,7 @@ func (c *compiler) warnLastMinute(path *field.Path, midnight string) {
 	c.problems.Warn(path, "an end at 23:59 leaves a gap before midnight; to reach midnight, write %s", midnight)
 }
 
-func (c *compiler) warnDuration(cron *Cron, length Duration, path *field.Path, zone *time.Location) {
+func (c *compiler) warnDuration(cron *cronExpr, length Duration, path *field.Path, zone *time.Location) {
 	const fullDay = 24 * time.Hour
 	if at, once := cron.timeOfDay(); once && (at+length.Elapsed)%fullDay == lastMinute {
 		c.warnLastMinute(path, "a duration one minute longer")
@@ -27,23 +27,23 @@ func (c *compiler) warnDuration(cron *Cron, length Duration, path *field.Path, z
 // warnUTCMidnight catches an unquoted date that a YAML tool turned into a timestamp.
 func (c *compiler) warnUTCMidnight(text string, t time.Time, path *field.Path, zone *time.Location) {
 	local := t.In(zone)
-	if _, offset := local.Zone(); offset != 0 && strings.HasSuffix(plain(text), "t00:00:00z") {
+	if _, offset := local.Zone(); offset != 0 && strings.HasSuffix(normalize(text), "t00:00:00z") {
 		c.problems.Warn(path, "%q is midnight in UTC, which is %s in %s; tools such as kustomize write an unquoted date so. For local midnight, write %q in quotes",
 			text, local.Format("15:04"), zone, t.Format(time.DateOnly))
 	}
 }
 
-func (c *compiler) warnRelay() {
-	if len(c.relay.runners) == 1 {
+func (c *compiler) warnAtRules() {
+	if len(c.atGroup.rules) == 1 {
 		c.problems.Warn(c.firstAt, `this is the only at rule, so no other firing ends it; add a second at rule, or write {cron: "0 8 * * *", duration: 10h}`)
 	}
-	if days := c.relay.memory / day; time.Duration(days)*24*time.Hour < Horizon {
+	if days := c.atGroup.maxHold / day; time.Duration(days)*24*time.Hour < Horizon {
 		c.problems.Warn(c.firstAt, "the keys beside at change so often that a firing holds for at most %d days; choose the firings in the cron itself", days)
 	}
 }
 
-// nextDate is the local date after that of t.
-func nextDate(t time.Time, zone *time.Location) string {
+// dayAfter is the local date after that of t.
+func dayAfter(t time.Time, zone *time.Location) string {
 	year, month, dayOfMonth := t.In(zone).Date()
 	return time.Date(year, month, dayOfMonth+1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 }

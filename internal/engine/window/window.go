@@ -7,8 +7,8 @@ import "time"
 // Horizon is how far Next looks ahead.
 const Horizon = 400 * 24 * time.Hour
 
-// searchBudget is how many edges one search may examine. It shortens the reach of very dense windows.
-const searchBudget = 400_000
+// maxSearchEdges is how many edges one search may examine. Next looks less far ahead in a very dense window.
+const maxSearchEdges = 400_000
 
 // Interval is the half-open [Start, End), in UTC.
 type Interval struct{ Start, End time.Time }
@@ -19,8 +19,8 @@ type Window interface {
 	// The caller may keep them but not modify them.
 	Intervals(from, until time.Time) []Interval
 
-	// Density is a cheap upper estimate of the firings or edges that Intervals examines per day,
-	// by which callers bound their look-ahead. It is at least 1.
+	// Density is a cheap upper estimate of the firings or edges that Intervals examines per day. It is at least 1.
+	// Callers use it to limit how far they look ahead.
 	Density() int
 }
 
@@ -35,12 +35,13 @@ func Active(w Window, t time.Time) bool {
 }
 
 // Next returns the first start and the first end strictly after t. Either is zero if there is none
-// within Horizon, or within a work bound for a very dense window.
+// within Horizon, or within maxSearchEdges for a very dense window.
 func Next(w Window, t time.Time) (start, end time.Time) {
 	perEdge := 24 * time.Hour / time.Duration(w.Density())
-	limit := min(perEdge, Horizon/searchBudget) * searchBudget
-	for reach := min(8*24*time.Hour, 32*perEdge); ; reach *= 8 {
-		until := t.Add(min(reach, limit) + time.Nanosecond)
+	limit := min(perEdge, Horizon/maxSearchEdges) * maxSearchEdges
+	// Most windows have an edge soon, so the search starts short and grows.
+	for lookAhead := min(8*24*time.Hour, 32*perEdge); ; lookAhead *= 8 {
+		until := t.Add(min(lookAhead, limit) + time.Nanosecond)
 		for _, in := range w.Intervals(t, until) {
 			if start.IsZero() && in.Start.After(t) {
 				start = in.Start
@@ -49,7 +50,8 @@ func Next(w Window, t time.Time) (start, end time.Time) {
 				end = in.End
 			}
 		}
-		if reach >= limit || !start.IsZero() && !end.IsZero() {
+		foundBoth := !start.IsZero() && !end.IsZero()
+		if foundBoth || lookAhead >= limit {
 			return start, end
 		}
 	}
@@ -65,6 +67,7 @@ func collect(from, until time.Time, capacity int) collector {
 	return collector{from.UTC(), until.UTC(), make([]Interval, 0, capacity)}
 }
 
+// add clips an interval, and joins it to the last one if they touch.
 func (c *collector) add(start, end time.Time) {
 	start, end = later(start, c.from), earlier(end, c.until)
 	if !start.Before(end) {
@@ -77,8 +80,8 @@ func (c *collector) add(start, end time.Time) {
 	c.list = append(c.list, Interval{start, end})
 }
 
-// expected sizes a collector for so many intervals a week, without betting much memory on the guess.
-func expected(from, until time.Time, perWeek int) int {
+// guessCapacity sizes a collector for so many intervals a week. The cap keeps a wrong guess cheap.
+func guessCapacity(from, until time.Time, perWeek int) int {
 	days := (until.Unix()-from.Unix())/day + 1
 	return int(max(0, min(days*int64(perWeek)/7+2, 512)))
 }

@@ -35,7 +35,7 @@ func TestIntervals(t *testing.T) {
 		{"an end in the far future", newYork, "2027-03-01", "2027-03-02", []string{`until: "9999-12-31"`}, "03-01T00:00/03-02T00:00"},
 		{"tied rules both hold", "", "2027-03-01", "2027-03-02", []string{`at: 0 8 * * *`, `at: 0 8 * * mon`, `at: 0 20 * * *`}, "03-01T08:00/03-01T20:00"},
 		{"a firing long ago counts", "", "2027-03-01", "2027-03-02", []string{`at: 0 8 * * *, dates: ["2001-05-05"]`, `at: 0 9 * * *, dates: ["2001-05-04"]`}, "03-01T00:00/03-02T00:00"},
-		{"and so does a rival's", "", "2027-03-01", "2027-03-02", []string{`at: 0 8 * * *, dates: ["2001-05-05"]`, `at: 0 9 29 2 *`}, ""},
+		{"and so does another rule's", "", "2027-03-01", "2027-03-02", []string{`at: 0 8 * * *, dates: ["2001-05-05"]`, `at: 0 9 29 2 *`}, ""},
 		{"after until nothing comes back", "", "2027-03-01", "2027-03-03", []string{`at: 0 8 * * mon`, `at: 0 9 * * *, until: "2027-03-01T12:00"`}, "03-01T08:00/03-01T09:00"},
 		{"at rules in two zones", "", "2027-03-01", "2027-03-02", []string{`at: 0 8 * * *`, `at: 0 8 * * *, timeZone: America/New_York`}, "03-01T08:00/03-01T13:00"},
 		{"skipped firings keep their order", newYork, "2027-03-14", "2027-03-15", []string{`at: 15 2 * * *`, `at: 45 2 * * *`}, ""},
@@ -80,7 +80,7 @@ var costly = map[string][]string{
 	"every minute a year": {`cron: "* * * * *", duration: 366d`},
 	"cancelled":           {`cron: "*/2 * * * *", duration: 1m, except: [{start: "*/2 * * * *", end: "1/2 * * * *"}]`},
 	"rare end":            {`start: "* * * 1,3-12 *", end: "* * * 2 MON#5"`},
-	"overruled end":       {`start: "* * 1-30 * *", end: "* * 1-30 * MON#5", until: "2027-01-01"`},
+	"tied end":            {`start: "* * 1-30 * *", end: "* * 1-30 * MON#5", until: "2027-01-01"`},
 	"filter never holds":  {`at: 0 8 * * *, during: 09:00-17:00`, `at: 0 20 * * *`},
 	"dense filter and at": {`at: "*/2 * * * *", cron: "1/2 * * * *", duration: 1m`, `at: "* * * * *"`},
 }
@@ -103,7 +103,7 @@ func TestNextStopsAtTheHorizon(t *testing.T) {
 	}
 }
 
-func TestForgottenFiringEndsAtOneInstant(t *testing.T) {
+func TestAFiringHoldsEquallyLongWhereverTheRangeStarts(t *testing.T) {
 	windows, problems := compile(t, "", `at: 0 8 * * *, cron: "*/2 * * * *", duration: 1m, dates: ["2027-01-01"]`, `at: 0 7 1 1 *`)
 	from, until := utc(t, "2027-01-01"), utc(t, "2027-12-31")
 	got := windows[0].Intervals(from, until)

@@ -50,7 +50,7 @@ func unknownZone(name string) error {
 	if strings.EqualFold(name, "local") {
 		return fmt.Errorf("time zone %q would depend on the machine; %s", name, advice)
 	}
-	if meant := zoneMeant(name); meant != "" {
+	if meant := suggestZone(name); meant != "" {
 		return fmt.Errorf("unknown time zone %q; did you mean %q?", name, meant)
 	}
 	return fmt.Errorf("unknown time zone %.64q; %s", name, advice)
@@ -68,7 +68,8 @@ var abbreviations = map[string]string{
 
 var utcOffset = regexp.MustCompile(`^(?:UTC|GMT)?_?([+-])0?(\d\d??)(?::?00)?$`)
 
-func zoneMeant(name string) string {
+// suggestZone returns the IANA name that was most likely meant, or "".
+func suggestZone(name string) string {
 	if len(name) > maxZoneLength {
 		return ""
 	}
@@ -77,7 +78,7 @@ func zoneMeant(name string) string {
 		return meant
 	}
 	if m := utcOffset.FindStringSubmatch(typed); m != nil {
-		// IANA's fixed zones count westward.
+		// IANA's fixed zones have the opposite sign: UTC+2 is Etc/GMT-2.
 		fixed := "Etc/GMT" + map[string]string{"+": "-", "-": "+"}[m[1]] + m[2]
 		if slices.Contains(zoneNames, fixed) {
 			return fixed
@@ -91,7 +92,7 @@ func zoneMeant(name string) string {
 		return zoneNames[i]
 	}
 	if !strings.Contains(typed, "/") {
-		return "" // every short word is near some other
+		return "" // a short word is close to too many names
 	}
 	return problem.Closest(typed, zoneNames)
 }
