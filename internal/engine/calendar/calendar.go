@@ -22,63 +22,63 @@ type Entry struct {
 	Floating bool
 }
 
-// occurrence is an Entry before a zone is chosen: if it is floating, its edges are wall-clock readings.
+// occurrence is an Entry before a zone is chosen: if it is floating, its edges are wall-clock times.
 type occurrence Entry
 
-func wholeDays(name string, walls window.Interval) occurrence {
-	return occurrence{Name: name, Interval: walls, AllDay: true, Floating: true}
+func wholeDays(name string, days window.Interval) occurrence {
+	return occurrence{Name: name, Interval: days, AllDay: true, Floating: true}
 }
 
 // series returns the occurrences of something that recurs, for one year of its own calendar.
 type series func(year int) []occurrence
 
-// page is some occurrences, and the same as windows.
-type page struct {
-	occurrences     []occurrence
-	walls, instants window.Window
+// occurrenceSet is some occurrences, and their windows: the floating ones in wall-clock time, and the others as instants.
+type occurrenceSet struct {
+	occurrences        []occurrence
+	floating, absolute window.Window
 }
 
-func newPage(occurrences []occurrence) *page {
-	var walls, instants []window.Interval
+func newOccurrenceSet(occurrences []occurrence) *occurrenceSet {
+	var floating, absolute []window.Interval
 	for _, o := range occurrences {
 		if o.Floating {
-			walls = append(walls, o.Interval)
+			floating = append(floating, o.Interval)
 		} else {
-			instants = append(instants, o.Interval)
+			absolute = append(absolute, o.Interval)
 		}
 	}
-	return &page{occurrences, window.Fixed(walls), window.Fixed(instants)}
+	return &occurrenceSet{occurrences, window.Fixed(floating), window.Fixed(absolute)}
 }
 
 // Calendar is a compiled CalendarSpec. It is safe for concurrent use.
 type Calendar struct {
-	once    *page
-	series  []series
-	longest time.Duration // of the occurrences of any series
-	zoned   bool          // some occurrence is not floating
-	density int
+	oneOff   *occurrenceSet // what does not recur
+	series   []series
+	longest  time.Duration // of the occurrences of any series
+	hasZones bool          // some occurrence is not floating
+	density  int
 
 	mutex sync.Mutex
-	years map[int]func() *page
+	years map[int]func() *occurrenceSet
 }
 
-// cachedYears bounds the memory of a Calendar that is asked about one century after another.
+// cachedYears limits the memory of a Calendar that is asked about very many years.
 const cachedYears = 128
 
-// year expands every series once, without holding up those who ask about other years.
-func (c *Calendar) year(year int) *page {
+// year returns the occurrences of every series in a year. Expanding one year does not block callers that want another.
+func (c *Calendar) year(year int) *occurrenceSet {
 	c.mutex.Lock()
 	expand := c.years[year]
 	if expand == nil {
 		if len(c.years) >= cachedYears {
 			clear(c.years)
 		}
-		expand = sync.OnceValue(func() *page {
+		expand = sync.OnceValue(func() *occurrenceSet {
 			var all []occurrence
 			for _, s := range c.series {
 				all = append(all, s(year)...)
 			}
-			return newPage(all)
+			return newOccurrenceSet(all)
 		})
 		c.years[year] = expand
 	}
@@ -86,57 +86,57 @@ func (c *Calendar) year(year int) *page {
 	return expand()
 }
 
-// pages returns those that may overlap a range, in any zone.
-func (c *Calendar) pages(from, until time.Time) []*page {
-	pages := append(make([]*page, 0, 4), c.once)
+// sets returns the sets that may overlap a range, in any zone.
+func (c *Calendar) sets(from, until time.Time) []*occurrenceSet {
+	sets := append(make([]*occurrenceSet, 0, 4), c.oneOff)
 	if len(c.series) > 0 {
 		last := until.UTC().Add(2 * day).Year()
 		for year := from.UTC().Add(-c.longest - 2*day).Year(); year <= last; year++ {
-			pages = append(pages, c.year(year))
+			sets = append(sets, c.year(year))
 		}
 	}
-	return pages
+	return sets
 }
 
 // In returns the Calendar as a window. Dates, and times that have no zone of their own, are read in zone.
 func (c *Calendar) In(zone *time.Location) window.Window {
-	local := window.Local(view{c, true}, zone)
-	if !c.zoned {
+	local := window.Local(partWindow{c, true}, zone)
+	if !c.hasZones {
 		return local
 	}
-	return window.Union(local, view{c, false})
+	return window.Union(local, partWindow{c, false})
 }
 
-// view is either the floating occurrences of a Calendar or the others.
-type view struct {
+// partWindow is the window of part of a Calendar: either its floating occurrences or the others.
+type partWindow struct {
 	calendar *Calendar
 	floating bool
 }
 
-func (v view) Density() int { return v.calendar.density }
+func (w partWindow) Density() int { return w.calendar.density }
 
-func (v view) Intervals(from, until time.Time) []window.Interval {
-	pages := v.calendar.pages(from, until)
-	parts := make([]window.Window, len(pages))
-	for i, p := range pages {
-		parts[i] = p.instants
-		if v.floating {
-			parts[i] = p.walls
+func (w partWindow) Intervals(from, until time.Time) []window.Interval {
+	sets := w.calendar.sets(from, until)
+	parts := make([]window.Window, len(sets))
+	for i, set := range sets {
+		parts[i] = set.absolute
+		if w.floating {
+			parts[i] = set.floating
 		}
 	}
 	return window.Union(parts...).Intervals(from, until)
 }
 
-// Entries returns those that overlap [from, until), whole, in order of their starts.
+// Entries returns the entries that overlap [from, until), unclipped, in order of their starts.
 func (c *Calendar) Entries(zone *time.Location, from, until time.Time) []Entry {
-	return entriesOf(c.pages(from, until), zone, from, until)
+	return entriesOf(c.sets(from, until), zone, from, until)
 }
 
-func entriesOf(pages []*page, zone *time.Location, from, until time.Time) []Entry {
+func entriesOf(sets []*occurrenceSet, zone *time.Location, from, until time.Time) []Entry {
 	var entries []Entry
-	earliest, latest := from.Add(-day), until.Add(day)
-	for _, p := range pages {
-		for _, o := range p.occurrences {
+	earliest, latest := from.Add(-day), until.Add(day) // no zone is over a day from UTC
+	for _, set := range sets {
+		for _, o := range set.occurrences {
 			if o.End.Before(earliest) || o.Start.After(latest) {
 				continue
 			}

@@ -28,7 +28,7 @@ func Compile(spec *v1alpha1.CalendarSpec, now time.Time) (*Calendar, problem.Lis
 	if spec.Dates == nil && spec.Holidays == nil && spec.ICS == "" {
 		b.problems.Refuse(path, `give dates, holidays or ics, such as holidays: ["DE-BY"]`)
 	}
-	b.include, b.exclude = b.words(spec.Include, path.Child("include")), b.words(spec.Exclude, path.Child("exclude"))
+	b.include, b.exclude = b.nameParts(spec.Include, path.Child("include")), b.nameParts(spec.Exclude, path.Child("exclude"))
 	b.addDates(spec.Dates, path.Child("dates"))
 	b.addHolidays(spec.Holidays, path.Child("holidays"))
 	if spec.ICS != "" {
@@ -40,53 +40,56 @@ func Compile(spec *v1alpha1.CalendarSpec, now time.Time) (*Calendar, problem.Lis
 		return nil, b.problems
 	}
 	c := &Calendar{
-		once: newPage(b.once), series: b.series, longest: b.longest, zoned: b.zoned,
+		oneOff: newOccurrenceSet(b.oneOff), series: b.series, longest: b.longest, hasZones: b.hasZones,
 		density: 2 + 2*b.perYear/365 + len(b.series)/50,
-		years:   map[int]func() *page{},
+		years:   map[int]func() *occurrenceSet{},
 	}
 	return c, append(b.problems, c.Warnings(now)...)
 }
 
-// builder gathers what a spec's sources hold.
+// builder gathers the occurrences of a spec's dates, holidays and ics.
 type builder struct {
 	filter
 	problems problem.List
 
-	once    []occurrence
-	series  []series
-	longest time.Duration
-	zoned   bool
-	perYear int // about how many occurrences the recurrence rules have in a year
-	budget  budget
+	oneOff   []occurrence
+	series   []series
+	longest  time.Duration
+	hasZones bool
+	perYear  int // about how many occurrences the recurrence rules have in a year
+	work     workCounter
 }
 
 var apostrophes = strings.NewReplacer("’", "'")
 
-// fold makes a name as it is typed equal to the name as it is printed.
-func fold(name string) string {
+// normalize lets names match whatever their case, spaces and apostrophes.
+func normalize(name string) string {
 	return apostrophes.Replace(strings.ToLower(strings.Join(strings.Fields(name), " ")))
 }
 
-func (b *builder) words(texts []string, path *field.Path) []string {
+// nameParts reads include or exclude.
+func (b *builder) nameParts(texts []string, path *field.Path) []string {
 	if !window.FitsList(texts, maxFilters, maxNameLength, path, &b.problems) {
 		return nil
 	}
-	words := make([]string, len(texts))
+	parts := make([]string, len(texts))
 	for i, text := range texts {
-		if words[i] = fold(text); words[i] == "" {
+		parts[i] = normalize(text)
+		if parts[i] == "" {
 			b.problems.Refuse(path.Index(i), `is empty, which every name contains; write part of a name, such as "Christmas"`)
 		}
 	}
-	return words
+	return parts
 }
 
 // filter chooses holidays and events by parts of their names.
 type filter struct{ include, exclude []string }
 
 func (f filter) keeps(name string) bool {
-	name = fold(name)
-	inName := func(word string) bool { return strings.Contains(name, word) }
-	return (len(f.include) == 0 || slices.ContainsFunc(f.include, inName)) && !slices.ContainsFunc(f.exclude, inName)
+	name = normalize(name)
+	inName := func(part string) bool { return strings.Contains(name, part) }
+	included := len(f.include) == 0 || slices.ContainsFunc(f.include, inName)
+	return included && !slices.ContainsFunc(f.exclude, inName)
 }
 
 func (b *builder) addSeries(s series, length time.Duration) {
@@ -101,7 +104,7 @@ func (b *builder) addDates(texts []string, path *field.Path) {
 		if r.Yearly() {
 			b.addSeries(days, longestRecurring)
 		} else {
-			b.once = append(b.once, days(0)...)
+			b.oneOff = append(b.oneOff, days(0)...)
 		}
 	}
 }

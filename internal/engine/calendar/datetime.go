@@ -11,16 +11,16 @@ import (
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
-// moment is an iCalendar date or time. The library would read those without a zone in the process's zone,
-// and the others by time.Date, so they are kept as written.
-type moment struct {
+// dateTime is an iCalendar DATE or DATE-TIME, as written. The library's own parser will not do: it reads one
+// without a zone in the process's zone, and resolves the others with time.Date.
+type dateTime struct {
 	wall   time.Time
 	zone   *time.Location // nil if it floats
 	isDate bool
 }
 
-// digitsOf is the reading of t's own clock, written as a UTC time.
-func digitsOf(t time.Time) time.Time {
+// wallClock is what the clock shows at t in its zone, written as a UTC time.
+func wallClock(t time.Time) time.Time {
 	_, offset := t.Zone()
 	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
@@ -30,50 +30,50 @@ func midnight(wall time.Time) time.Time { return wall.Truncate(day) }
 // firstYear allows the years 1601 and 1604, by which Outlook and Apple mean "no year".
 const firstYear = 1600
 
-func parseMoment(text string, zone *time.Location) (moment, error) {
+func parseDateTime(text string, zone *time.Location) (dateTime, error) {
 	digits, isUTC := strings.CutSuffix(strings.TrimSpace(text), "Z")
-	m, layout := moment{zone: zone}, "20060102T150405"
+	dt, layout := dateTime{zone: zone}, "20060102T150405"
 	if !strings.Contains(digits, "T") {
-		m, layout = moment{isDate: true}, "20060102"
+		dt, layout = dateTime{isDate: true}, "20060102"
 	} else if isUTC {
-		m.zone = time.UTC
+		dt.zone = time.UTC
 	}
 	wall, err := time.Parse(layout, digits)
 	if err != nil || wall.Year() < firstYear {
-		return moment{}, fmt.Errorf("%.40q is not a date or time that exists; write 20271126 or 20271126T090000", text)
+		return dateTime{}, fmt.Errorf("%.40q is not a date or time that exists; write 20271126 or 20271126T090000", text)
 	}
-	m.wall = wall.Truncate(time.Second)
-	return m, nil
+	dt.wall = wall.Truncate(time.Second)
+	return dt, nil
 }
 
-// edge is the instant of a moment, or its reading if it floats.
-func (m moment) edge() time.Time {
-	if m.zone == nil {
-		return m.wall
+// resolved is the instant, or the wall-clock time if it has no zone.
+func (dt dateTime) resolved() time.Time {
+	if dt.zone == nil {
+		return dt.wall
 	}
-	return window.Resolve(m.wall, m.zone)
+	return window.Resolve(dt.wall, dt.zone)
 }
 
-// like rewrites a moment in the terms of an event's start.
-func (m moment) like(start moment) moment {
+// inTermsOf converts to the zone of an event's start, and to a date or a time as the start is one.
+func (dt dateTime) inTermsOf(start dateTime) dateTime {
 	switch {
-	case start.isDate && m.zone == time.UTC:
+	case start.isDate && dt.zone == time.UTC:
 		// Exchange and Apple give a day as the UTC time of its first or its last second in some zone.
-		if m.wall.Second() == 59 {
-			m.wall = m.wall.Add(time.Second - day)
+		if dt.wall.Second() == 59 {
+			dt.wall = dt.wall.Add(time.Second - day)
 		}
-		m.wall = midnight(m.wall.Add(day/2 - time.Second))
+		dt.wall = midnight(dt.wall.Add(day/2 - time.Second))
 	case start.isDate:
-		m.wall = midnight(m.wall)
-	case m.isDate:
-		m.wall = m.wall.Add(start.wall.Sub(midnight(start.wall)))
-	case start.zone != nil && m.zone != nil && m.zone != start.zone:
-		m.wall = digitsOf(m.edge().In(start.zone))
+		dt.wall = midnight(dt.wall)
+	case dt.isDate:
+		dt.wall = dt.wall.Add(start.wall.Sub(midnight(start.wall)))
+	case start.zone != nil && dt.zone != nil && dt.zone != start.zone:
+		dt.wall = wallClock(dt.resolved().In(start.zone))
 	}
-	return moment{m.wall, start.zone, start.isDate}
+	return dateTime{dt.wall, start.zone, start.isDate}
 }
 
-// zones remembers the TZIDs of one file.
+// zones caches the TZIDs of one file.
 type zones map[string]*time.Location
 
 var vendorPrefix = regexp.MustCompile(`^/(?:[^/]+\.[a-z]+/[^/]+/)?`)
@@ -98,17 +98,17 @@ func (z zones) of(p *ical.IANAProperty) (*time.Location, error) {
 	return zone, nil
 }
 
-// moment reads text, which is the value of a property or an item of it.
-func (z zones) moment(p *ical.IANAProperty, text string) (moment, error) {
+// dateTime reads text, which is the value of a property or an item of it.
+func (z zones) dateTime(p *ical.IANAProperty, text string) (dateTime, error) {
 	zone, err := z.of(p)
 	if err != nil {
-		return moment{}, err
+		return dateTime{}, err
 	}
-	m, err := parseMoment(text, zone)
+	dt, err := parseDateTime(text, zone)
 	if err != nil {
-		return moment{}, fmt.Errorf("%s: %w", p.IANAToken, err)
+		return dateTime{}, fmt.Errorf("%s: %w", p.IANAToken, err)
 	}
-	return m, nil
+	return dt, nil
 }
 
 var durationPattern = regexp.MustCompile(`^\+?P(?:(\d{1,4})W)?(\d+D)?(?:T((?:\d+[HMS])+))?$`)

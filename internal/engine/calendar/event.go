@@ -16,9 +16,9 @@ const longestEvent = 200 * 365 * day
 // event is what the occurrences of one VEVENT share.
 type event struct {
 	name    string
-	start   moment
+	start   dateTime
 	length  window.Duration
-	skipped map[int64]bool // the edges at which no occurrence starts
+	skipped map[int64]bool // the starts that EXDATE and RECURRENCE-ID take out, resolved
 }
 
 func readEvent(c component, name string, replaced []*ical.IANAProperty, zones zones) (*event, error) {
@@ -29,12 +29,12 @@ func readEvent(c component, name string, replaced []*ical.IANAProperty, zones zo
 	if begins == nil {
 		return nil, errors.New("it has no start; add one such as DTSTART;VALUE=DATE:20271126")
 	}
-	start, err := zones.moment(begins, begins.Value)
+	start, err := zones.dateTime(begins, begins.Value)
 	if err != nil {
 		return nil, err
 	}
 	if strings.EqualFold(c.text(outlookAllDay), "TRUE") {
-		start = start.like(moment{isDate: true})
+		start = start.inTermsOf(dateTime{isDate: true})
 	}
 	e := &event{name: name, start: start}
 	if e.length, err = readLength(c, start, zones); err != nil {
@@ -51,9 +51,9 @@ func readEvent(c component, name string, replaced []*ical.IANAProperty, zones zo
 	return e, nil
 }
 
-func readLength(c component, start moment, zones zones) (window.Duration, error) {
+func readLength(c component, start dateTime, zones zones) (window.Duration, error) {
 	if p := c.GetProperty(ical.ComponentPropertyDtEnd); p != nil {
-		end, err := zones.moment(p, p.Value)
+		end, err := zones.dateTime(p, p.Value)
 		if err != nil {
 			return window.Duration{}, err
 		}
@@ -65,23 +65,23 @@ func readLength(c component, start moment, zones zones) (window.Duration, error)
 	return window.Duration{}, nil
 }
 
-// lengthUntil is exact elapsed time, which RFC 5545 gives to every occurrence.
-func lengthUntil(start, end moment) (window.Duration, error) {
+// lengthUntil is elapsed time, since RFC 5545 gives every occurrence the exact length of the first.
+func lengthUntil(start, end dateTime) (window.Duration, error) {
 	end.isDate = false // as an end, a date is its 00:00
 	if start.isDate && end.wall.Second() == 59 {
-		end.wall = end.wall.Add(time.Second)
+		end.wall = end.wall.Add(time.Second) // 23:59:59 means midnight
 	}
 	if start.zone == nil || end.zone == nil {
-		end = end.like(start)
+		end = end.inTermsOf(start)
 	}
-	length := end.edge().Sub(start.edge())
+	length := end.resolved().Sub(start.resolved())
 	if length < 0 {
 		return window.Duration{}, errors.New("it ends before it starts; give it a DTEND after its DTSTART")
 	}
 	return window.Duration{Elapsed: min(length, longestEvent)}, nil
 }
 
-func items(p *ical.IANAProperty) []string {
+func listItems(p *ical.IANAProperty) []string {
 	return strings.FieldsFunc(p.Value, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
@@ -92,31 +92,31 @@ func (e *event) skip(p *ical.IANAProperty, zones zones) error {
 	if e.skipped == nil {
 		e.skipped = map[int64]bool{}
 	}
-	for _, text := range items(p) {
-		m, err := zones.moment(p, text)
+	for _, text := range listItems(p) {
+		dt, err := zones.dateTime(p, text)
 		if err != nil {
 			return err
 		}
-		e.skipped[m.like(e.start).edge().Unix()] = true
+		e.skipped[dt.inTermsOf(e.start).resolved().Unix()] = true
 	}
 	return nil
 }
 
 // appendDates adds the occurrences that an RDATE lists: starts, or periods with their own end or duration.
 func (e *event) appendDates(list []occurrence, p *ical.IANAProperty, zones zones) ([]occurrence, error) {
-	for _, text := range items(p) {
+	for _, text := range listItems(p) {
 		begins, ends, isPeriod := strings.Cut(text, "/")
-		start, err := zones.moment(p, begins)
+		start, err := zones.dateTime(p, begins)
 		if err != nil {
 			return nil, err
 		}
 		one := *e
-		start = start.like(e.start)
+		start = start.inTermsOf(e.start)
 		if strings.Contains(ends, "P") {
 			one.length, err = parseDuration(ends)
 		} else if isPeriod {
-			var end moment
-			if end, err = zones.moment(p, ends); err == nil {
+			var end dateTime
+			if end, err = zones.dateTime(p, ends); err == nil {
 				one.length, err = lengthUntil(start, end)
 			}
 		}
@@ -128,12 +128,12 @@ func (e *event) appendDates(list []occurrence, p *ical.IANAProperty, zones zones
 	return list, nil
 }
 
-// appendAt adds the occurrence that starts at a reading of the event's clock, unless it is skipped or takes no time.
+// appendAt adds the occurrence that starts at a wall-clock time in the event's zone, unless it is skipped or takes no time.
 func (e *event) appendAt(list []occurrence, wall time.Time) []occurrence {
-	start := moment{wall: wall, zone: e.start.zone}.edge()
+	start := dateTime{wall: wall, zone: e.start.zone}.resolved()
 	end := start
 	if e.length.Days > 0 {
-		end = moment{wall: wall.AddDate(0, 0, e.length.Days), zone: e.start.zone}.edge()
+		end = dateTime{wall: wall.AddDate(0, 0, e.length.Days), zone: e.start.zone}.resolved()
 	}
 	end = end.Add(e.length.Elapsed)
 	if e.skipped[start.Unix()] || !end.After(start) {

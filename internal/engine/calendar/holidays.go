@@ -17,28 +17,30 @@ func init() {
 	cal.DefaultLoc = time.UTC
 }
 
-// holidaysOf returns the days off of a country or region, of those names that are kept.
+// holidaysOf returns the days off of a country or region, that pass the filter.
+// A country that is listed only by its regions has the days that all of them share.
 func holidaysOf(text string, keeps func(name string) bool) (series, error) {
 	code := strings.ReplaceAll(strings.ToUpper(strings.TrimSpace(text)), "_", "-")
 	codes := []string{code}
 	if regions[code] == nil {
-		if codes = regionsOf(code); len(codes) == 0 {
-			return nil, unknownRegion(text, code)
-		}
+		codes = regionsOf(code)
+	}
+	if len(codes) == 0 {
+		return nil, unknownRegion(text, code)
 	}
 	return func(year int) []occurrence {
 		shared := observed(regions[codes[0]], year)
 		for _, other := range codes[1:] {
-			theirs := observed(regions[other], year)
+			otherDays := observed(regions[other], year)
 			shared = slices.DeleteFunc(shared, func(o occurrence) bool {
-				return !slices.ContainsFunc(theirs, func(t occurrence) bool { return t.Start.Equal(o.Start) })
+				return !slices.ContainsFunc(otherDays, func(t occurrence) bool { return t.Start.Equal(o.Start) })
 			})
 		}
 		return slices.DeleteFunc(shared, func(o occurrence) bool { return !keeps(o.Name) })
 	}, nil
 }
 
-// observed returns the days off that are taken in a year, some of which belong to its neighbours.
+// observed returns the days off in a year. A holiday near New Year may be observed in the year before or after its own.
 func observed(holidays []*cal.Holiday, year int) []occurrence {
 	var found []occurrence
 	for _, h := range holidays {
@@ -47,7 +49,7 @@ func observed(holidays []*cal.Holiday, year int) []occurrence {
 		}
 		for y := year - 1; y <= year+1; y++ {
 			if _, t := h.Calc(y); t.Year() == year {
-				start := midnight(digitsOf(t))
+				start := midnight(wallClock(t))
 				found = append(found, wholeDays(h.Name, window.Interval{Start: start, End: start.Add(day)}))
 			}
 		}

@@ -98,17 +98,43 @@ func TestFilterFollowsTheNameOfEachOccurrence(t *testing.T) {
 	}
 }
 
-func TestRealExport(t *testing.T) {
-	text, err := os.ReadFile("../../../../shared/data/us-holidays.ics")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the export is not beside this checkout")
-	} else if err != nil {
+// entriesIn2027 lists the label and the name of each entry of a file.
+func entriesIn2027(t *testing.T, text []byte) []string {
+	t.Helper()
+	var entries []string
+	for _, e := range mustCompile(t, spec{ICS: string(text)}).Entries(time.UTC, newYear(2027), newYear(2028)) {
+		entries = append(entries, strings.TrimPrefix(e.label(), "2027-")+" "+e.Name)
+	}
+	return entries
+}
+
+// The file is written as calendar programs export one. The entries are model-labelled from its rules.
+func TestWholeFile(t *testing.T) {
+	text, err := os.ReadFile("testdata/company.ics")
+	if err != nil {
 		t.Fatal(err)
 	}
-	var got []string
-	for _, e := range mustCompile(t, spec{ICS: string(text)}).Entries(time.UTC, newYear(2027), newYear(2028)) {
-		got = append(got, strings.TrimPrefix(e.label(), "2027-")+" "+e.Name)
+	want := []string{
+		"2026-12-24..2027-01-01 Winter shutdown", "01-18 Kickoff, all teams", "02-09 Founders' Day",
+		"03-23T21:00:00Z Patch night", "03-30T20:00:00Z Patch night", "03-31 Quarter close", "05-28 Picnic",
+		"07-02 Quarter close, moved", "09-30 Quarter close", "11-02 Works council vote", "12-24..2028-01-01 Winter shutdown",
 	}
+	if diff := cmp.Diff(want, entriesIn2027(t, text)); diff != "" {
+		t.Error(diff)
+	}
+
+	// A real export is not ours to commit. It is read too where it lies beside the repository.
+	text, err = os.ReadFile("../../../../shared/data/us-holidays.ics")
+	if errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Run("a real export", func(t *testing.T) { checkUSHolidays(t, text) })
+}
+
+func checkUSHolidays(t *testing.T, text []byte) {
 	// Model-labelled from the file's rules, whose daylight-saving dates are those of 2005.
 	want := []string{
 		"01-01 New Year's Day", "01-18 Martin Luther King, Jr. Day", "02-02 Groundhog Day", "02-12 Lincoln's Birthday", "02-14 Valentine's Day",
@@ -117,7 +143,7 @@ func TestRealExport(t *testing.T) {
 		"06-14 Flag Day", "06-20 Father's Day", "07-04 Independence Day", "09-06 Labor Day", "10-11 Columbus Day", "10-31 Daylight Saving Time Ends",
 		"10-31 Halloween", "11-11 Veteran's Day", "11-25 Thanksgiving", "12-25 Christmas",
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, entriesIn2027(t, text)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -16,31 +16,32 @@ const (
 	maxPerYear    = 50_000
 	// maxWork is in steps of about one day examined, and allows a few thousand ordinary rules.
 	maxWork = 500_000
-	// longestWait outlasts the rarest real rule, a fifth Monday in February.
-	longestWait = 50
-	// lastCountedYear is where a COUNT is as good as endless.
+	// maxYearsToFirst is longer than the gaps of the rarest real rule, a fifth Monday in February.
+	maxYearsToFirst = 50
+	// lastCountedYear is the year after which a COUNT is treated as endless.
 	lastCountedYear = 2200
 )
 
-var errTooMuch = errors.New("has too many recurring events, or ones that recur too often; export fewer, or choose some by name with include or exclude")
+var errTooManyEvents = errors.New("has too many recurring events, or ones that recur too often; export fewer, or choose some by name with include or exclude")
 
-// budget is the work spent on one file's recurrences.
-type budget int
+// workCounter is the work spent on one file's recurrences.
+type workCounter int
 
-func (b *budget) spend(work int) bool {
-	*b += budget(work)
-	return *b <= maxWork
+// spend adds work, and reports whether the total is still within maxWork.
+func (c *workCounter) spend(work int) bool {
+	*c += workCounter(work)
+	return *c <= maxWork
 }
 
-// rule is an RRULE, as dates on the wall.
+// recurrence is an RRULE, which gives dates in wall-clock time.
 //
-// Left alone, the library walks from DTSTART and may search until the year 9999 for one more date. So it is only
+// On its own, the library walks from DTSTART and may search until the year 9999 for one more date. So it is only
 // asked for the days of a single year that pass the BY parts; INTERVAL, BYSETPOS and the end are applied here.
-type rule struct {
+type recurrence struct {
 	days        rrule.ROption
 	frequency   rrule.Frequency
 	interval    int64
-	positions   []int
+	positions   []int // BYSETPOS
 	count       int
 	first, last time.Time // DTSTART's date, which the rule does not repeat, and the last date allowed
 	timeOfDay   time.Duration
@@ -53,7 +54,7 @@ var (
 	allYear   = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}
 )
 
-func parseRule(text string, start moment) (*rule, error) {
+func parseRecurrence(text string, start dateTime) (*recurrence, error) {
 	if len(text) > maxRuleLength {
 		return nil, fmt.Errorf("it is too long; write at most %d characters", maxRuleLength)
 	}
@@ -71,24 +72,26 @@ func parseRule(text string, start moment) (*rule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%.100s; write a rule such as FREQ=YEARLY;BYMONTH=11;BYDAY=4TH", err.Error())
 	}
-	r := &rule{
+	r := &recurrence{
 		days: dayFilter(o, start.wall), frequency: o.Freq, interval: int64(max(o.Interval, 1)), positions: o.Bysetpos, count: o.Count,
 		first: midnight(start.wall), last: afterAllDates, timeOfDay: timeOfDay(o, start), workPerYear: 50 + len(text),
 	}
-	if len(r.days.Bymonth) > 0 && slices.ContainsFunc(r.days.Byweekday, func(w rrule.Weekday) bool { return max(w.N(), -w.N()) > 5 }) {
+	pastFifth := func(w rrule.Weekday) bool { return w.N() > 5 || w.N() < -5 }
+	if len(r.days.Bymonth) > 0 && slices.ContainsFunc(r.days.Byweekday, pastFifth) {
 		return nil, errors.New("it never occurs, since a month has at most five of each weekday; write BYDAY=-1MO for the last Monday")
 	}
 	if m := untilPart.FindStringSubmatch(text); m != nil {
-		until, err := parseMoment(m[1], nil)
+		until, err := parseDateTime(m[1], nil)
 		if err != nil {
 			return nil, err
 		}
-		r.last = midnight(until.like(start).wall.Add(-r.timeOfDay))
+		r.last = midnight(until.inTermsOf(start).wall.Add(-r.timeOfDay))
 	}
 	return r, nil
 }
 
-// dayFilter is a rule for one year that selects the same days as the BY parts of o, with what they leave to DTSTART.
+// dayFilter is a rule for one year that selects the same days as the BY parts of o.
+// What they leave out comes from DTSTART.
 func dayFilter(o *rrule.ROption, start time.Time) rrule.ROption {
 	const once = 10000 // years to the next repetition, which is past the library's last
 	f := rrule.ROption{
@@ -119,7 +122,7 @@ func dayFilter(o *rrule.ROption, start time.Time) rrule.ROption {
 	return f
 }
 
-func timeOfDay(o *rrule.ROption, start moment) time.Duration {
+func timeOfDay(o *rrule.ROption, start dateTime) time.Duration {
 	if start.isDate {
 		return 0
 	}
@@ -128,13 +131,13 @@ func timeOfDay(o *rrule.ROption, start moment) time.Duration {
 	return part(o.Byhour, hour)*time.Hour + part(o.Byminute, minute)*time.Minute + part(o.Bysecond, second)*time.Second
 }
 
-// survey checks that the rule recurs, turns its COUNT into a last date, and estimates its occurrences in a year.
-func (r *rule) survey(b *budget) (perYear int, err error) {
+// analyze checks that the rule recurs, turns its COUNT into a last date, and estimates its occurrences in a year.
+func (r *recurrence) analyze(spent *workCounter) (perYear int, err error) {
 	found, start := 0, r.first.Year()
 	for year := start; year <= r.last.Year(); year++ {
 		dates, work := r.dates(year)
-		if !b.spend(work) {
-			return 0, errTooMuch
+		if !spent.spend(work) {
+			return 0, errTooManyEvents
 		}
 		if left := r.count - 1 - found; r.count > 0 && len(dates) >= left {
 			r.last = r.first
@@ -145,8 +148,8 @@ func (r *rule) survey(b *budget) (perYear int, err error) {
 		}
 		found, perYear = found+len(dates), max(perYear, len(dates))
 		switch {
-		case found == 0 && year >= start+longestWait:
-			return 0, fmt.Errorf("it never recurs, or not within %d years; check its BY parts against DTSTART, as in FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=-1", longestWait)
+		case found == 0 && year >= start+maxYearsToFirst:
+			return 0, fmt.Errorf("it never recurs, or not within %d years; check its BY parts against DTSTART, as in FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=-1", maxYearsToFirst)
 		case found > 0 && year > start && (r.count == 0 || year >= lastCountedYear):
 			return perYear, nil
 		}
@@ -155,7 +158,7 @@ func (r *rule) survey(b *budget) (perYear int, err error) {
 }
 
 // dates returns the rule's dates in one year, and the work that they took.
-func (r *rule) dates(year int) (dates []time.Time, work int) {
+func (r *recurrence) dates(year int) (dates []time.Time, work int) {
 	if year < r.first.Year() || year > r.last.Year() {
 		return nil, 0
 	}
@@ -169,9 +172,11 @@ func (r *rule) dates(year int) (dates []time.Time, work int) {
 		for n < len(days) && r.period(days[n]) == period {
 			n++
 		}
+		onInterval := (period-origin)%r.interval == 0
 		for i, d := range days[:n] {
-			chosen := len(r.positions) == 0 || slices.Contains(r.positions, i+1) || slices.Contains(r.positions, i-n)
-			if chosen && (period-origin)%r.interval == 0 && d.Year() == year && d.After(r.first) && !d.After(r.last) {
+			atPosition := len(r.positions) == 0 || slices.Contains(r.positions, i+1) || slices.Contains(r.positions, i-n)
+			inRange := d.Year() == year && d.After(r.first) && !d.After(r.last)
+			if onInterval && atPosition && inRange {
 				dates = append(dates, d)
 			}
 		}
@@ -180,15 +185,15 @@ func (r *rule) dates(year int) (dates []time.Time, work int) {
 	return dates, work
 }
 
-func (r *rule) candidates(year int) []time.Time {
+func (r *recurrence) candidates(year int) []time.Time {
 	options := r.days
 	options.Dtstart = time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC)
-	days, _ := rrule.NewRRule(options) // parseRule has checked the options
+	days, _ := rrule.NewRRule(options) // parseRecurrence has checked the options
 	return days.All()
 }
 
 // period numbers the years, months, weeks or days, as the frequency counts them.
-func (r *rule) period(date time.Time) int64 {
+func (r *recurrence) period(date time.Time) int64 {
 	days := (date.Unix() - time.Time{}.Unix()) / int64(day/time.Second) // since a Monday
 	switch r.frequency {
 	case rrule.YEARLY:

@@ -54,8 +54,7 @@ import (
 	"github.com/rickar/cal/v2/za"
 )
 
-// regions has the holidays of each ISO 3166 code, and those of the European Central Bank. A country that is
-// listed by its regions alone has the holidays that all of them share.
+// regions has the holidays of each ISO 3166 code, and those of the European Central Bank.
 var regions = map[string][]*cal.Holiday{
 	"AR": ar.Holidays, "AT": at.Holidays, "BE": be.Holidays, "BG": bg.Holidays, "BJ": bj.Holidays, "BR": br.Holidays,
 	"CA": ca.Holidays, "CY": cy.Holidays, "CZ": cz.Holidays, "DE": de.Holidays, "DK": dk.Holidays, "ECB": ecb.Holidays,

@@ -10,26 +10,26 @@ import (
 )
 
 const (
-	// notice is how long before its last date a Calendar warns.
-	notice = 60 * day
-	// lookAheadYears outlasts the longest wait for a 29 February.
+	// warnBefore is how long before its last date a Calendar warns.
+	warnBefore = 60 * day
+	// lookAheadYears is longer than the longest gap between leap days.
 	lookAheadYears = 9
 )
 
 var afterAllDates = time.Date(20000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// coming returns at least n entries that end after now, if there are so many. Days are read in UTC.
-func (c *Calendar) coming(now time.Time, n int) []Entry {
+// nextEntries returns at least n entries that end after now, if there are so many. Days are read in UTC.
+func (c *Calendar) nextEntries(now time.Time, n int) []Entry {
 	if entries := c.Entries(time.UTC, now, now.AddDate(1, 0, 0)); len(entries) >= n {
 		return entries
 	}
-	return entriesOf(c.pages(now, now.AddDate(lookAheadYears, 0, 0)), time.UTC, now, afterAllDates)
+	return entriesOf(c.sets(now, now.AddDate(lookAheadYears, 0, 0)), time.UTC, now, afterAllDates)
 }
 
 // Upcoming returns the next n entries, starting with those under way. Times are shown in UTC, or as written if they have no zone.
 func (c *Calendar) Upcoming(now time.Time, n int) []v1alpha1.CalendarDate {
 	var dates []v1alpha1.CalendarDate
-	entries := c.coming(now, n)
+	entries := c.nextEntries(now, n)
 	for _, e := range entries[:min(n, len(entries))] {
 		dates = append(dates, v1alpha1.CalendarDate{Date: e.label(), Name: e.Name})
 	}
@@ -53,11 +53,11 @@ func (e Entry) label() string {
 func (c *Calendar) Warnings(now time.Time) problem.List {
 	const advice = `add dates, such as "12-25" for every year, or a newer ics`
 	var problems problem.List
-	if len(c.coming(now.Add(notice), 1)) > 0 {
+	if len(c.nextEntries(now.Add(warnBefore), 1)) > 0 {
 		return nil
 	}
 	var end time.Time
-	for _, e := range c.Entries(time.UTC, now, now.Add(notice)) {
+	for _, e := range c.Entries(time.UTC, now, now.Add(warnBefore)) {
 		if e.End.After(end) {
 			end = e.End
 		}
