@@ -10,22 +10,22 @@ type Answer struct {
 	Values
 	// Because lists the rules that decide the values, lowest rank first. It is empty for the originals.
 	Because []*Rule
-	// Held is true while a rule has a say over the count, even one that the original satisfies.
+	// Held is true while a rule sets or bounds the count, even if the original already satisfies it.
 	Held bool
 	// Floor is true while a rule asks for at least one replica.
 	Floor bool
 
-	by [aspects][]*Rule
+	decidedBy [numFields][]*Rule
 }
 
-// An aspect is a part of Values that is decided on its own.
+// Each of these fields of Values is decided on its own.
 const (
-	minAspect = iota
-	maxAspect
-	jobsAspect
-	limitsAspect
-	reasonAspect // the first of one for each reason
-	aspects      = reasonAspect + len(Reasons)
+	minField = iota
+	maxField
+	suspendedField
+	limitsField
+	disruptionField // the first of several, one for each of the Reasons
+	numFields       = disruptionField + len(Reasons)
 )
 
 // Reasons returns the IDs of the rules in Because.
@@ -38,21 +38,24 @@ func (a *Answer) Reasons() []string {
 }
 
 func (a *Answer) same(b *Answer) bool {
-	return a == b || a.Equal(b.Values) && a.Held == b.Held && a.Floor == b.Floor && slices.Equal(a.Because, b.Because)
+	if a == b {
+		return true
+	}
+	return a.Equal(b.Values) && a.Held == b.Held && a.Floor == b.Floor && slices.Equal(a.Because, b.Because)
 }
 
-func (a *Answer) collectReasons() {
+func (a *Answer) fillBecause() {
 	a.Because = nil
-	for _, rules := range a.by {
-		a.Because = join(a.Because, rules...)
+	for _, rules := range a.decidedBy {
+		a.Because = appendNew(a.Because, rules...)
 	}
 	slices.SortStableFunc(a.Because, byRank)
 }
 
 func byRank(a, b *Rule) int { return cmp.Compare(a.rank, b.rank) }
 
-// join appends the rules that are not there yet, and leaves the list that it was given alone.
-func join(list []*Rule, more ...*Rule) []*Rule {
+// appendNew appends the rules that are not in the list yet. It never writes to the list, which answers share.
+func appendNew(list []*Rule, more ...*Rule) []*Rule {
 	for _, rule := range more {
 		if !slices.Contains(list, rule) {
 			list = append(slices.Clip(list), rule)
@@ -61,23 +64,24 @@ func join(list []*Rule, more ...*Rule) []*Rule {
 	return list
 }
 
-// safer returns the safest of two answers, aspect by aspect. Where they agree, a's reasons stand.
+// safer takes the safer value of each field from two answers. Where they agree, it names a's rules.
 func safer(a, b *Answer) *Answer {
 	s := *a
 	if b.Min > a.Min {
-		s.Min, s.by[minAspect], s.Held, s.Floor = b.Min, b.by[minAspect], b.Held, b.Floor
+		s.Min, s.decidedBy[minField] = b.Min, b.decidedBy[minField]
+		s.Held, s.Floor = b.Held, b.Floor
 	}
 	if b.Max > a.Max {
-		s.Max, s.by[maxAspect] = b.Max, b.by[maxAspect]
+		s.Max, s.decidedBy[maxField] = b.Max, b.decidedBy[maxField]
 	}
 	if a.Suspended && !b.Suspended {
-		s.Suspended, s.by[jobsAspect] = false, b.by[jobsAspect]
+		s.Suspended, s.decidedBy[suspendedField] = false, b.decidedBy[suspendedField]
 	}
 	if larger := largerLimits(a.Limits, b.Limits); !sameLimits(larger, a.Limits) {
-		s.Limits, s.by[limitsAspect] = larger, join(a.by[limitsAspect], b.by[limitsAspect]...)
+		s.Limits, s.decidedBy[limitsField] = larger, appendNew(a.decidedBy[limitsField], b.decidedBy[limitsField]...)
 	}
 	for i := range s.Disruption {
-		s.restrict(i, b.Disruption[i], b.by[reasonAspect+i]...)
+		s.restrict(i, b.Disruption[i], b.decidedBy[disruptionField+i]...)
 	}
 	if s.Equal(a.Values) {
 		return a
@@ -85,14 +89,14 @@ func safer(a, b *Answer) *Answer {
 	return new(s)
 }
 
-// restrict lowers the allowance for one reason, and credits the rules if that changes it.
+// restrict lowers the allowance for one reason, and names the rules as its cause if that changes it.
 func (a *Answer) restrict(reason int, allowance Allowance, rules ...*Rule) {
-	by := &a.by[reasonAspect+reason]
+	by := &a.decidedBy[disruptionField+reason]
 	switch stricter := a.Disruption[reason].Stricter(allowance); stricter {
-	case a.Disruption[reason]:
+	case a.Disruption[reason]: // no change
 	case allowance:
 		a.Disruption[reason], *by = stricter, rules
-	default:
-		a.Disruption[reason], *by = stricter, join(*by, rules...)
+	default: // one gives the count, and the other the percentage
+		a.Disruption[reason], *by = stricter, appendNew(*by, rules...)
 	}
 }

@@ -11,21 +11,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"sigs.k8s.io/yaml"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/window"
 )
 
 var day = time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 
 func schedule(t testing.TB, name, text string) *plan.Source {
 	t.Helper()
-	var spec v1alpha1.ScheduleSpec
-	if err := yaml.UnmarshalStrict([]byte("{"+text+"}"), &spec); err != nil {
-		t.Fatal(err)
-	}
-	source, problems := plan.CompileSchedule(name, &spec, nil)
+	source, problems := plan.CompileSchedule(name, parse[v1alpha1.ScheduleSpec](t, text), nil)
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
@@ -34,11 +30,7 @@ func schedule(t testing.TB, name, text string) *plan.Source {
 
 func override(t *testing.T, name, set string) *plan.Source {
 	t.Helper()
-	var spec v1alpha1.OverrideSpec
-	if err := yaml.UnmarshalStrict([]byte("{set: {"+set+"}}"), &spec); err != nil {
-		t.Fatal(err)
-	}
-	source, _, problems := plan.CompileOverride(name, &spec, day)
+	source, _, problems := plan.CompileOverride(name, parse[v1alpha1.OverrideSpec](t, "set: {"+set+"}"), day)
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
@@ -155,6 +147,71 @@ func TestShifts(t *testing.T) {
 	}
 }
 
+func TestOverridesAreNotShifted(t *testing.T) {
+	office := schedule(t, "s", `lead: 1h, rules: [{name: a, when: {during: "09:00-17:00"}, set: {min: 7}}]`)
+	for hours, want := range map[[2]int]string{
+		{6, 12}:  "00:00 replicas=4, 06:00 replicas=5, 08:00 replicas=8, 12:00 replicas=7, 17:00 replicas=4",
+		{8, 17}:  "00:00 replicas=4, 08:00 replicas=8, 17:00 replicas=4",
+		{17, 20}: "00:00 replicas=4, 08:00 replicas=7, 17:00 replicas=5, 20:00 replicas=4",
+	} {
+		spec := fmt.Sprintf("set: {add: 1}, from: 2027-03-01T%02d:00:00Z, until: 2027-03-01T%02d:00:00Z", hours[0], hours[1])
+		extra, _, _ := plan.CompileOverride("o", parse[v1alpha1.OverrideSpec](t, spec), day)
+		if got := strings.Join(timeline(plan.New(workload, []*plan.Source{office, extra})), ", "); got != want {
+			t.Errorf("from %d to %d:\ngot  %s\nwant %s", hours[0], hours[1], got, want)
+		}
+	}
+}
+
+func TestTheSubjectLimitsTheRules(t *testing.T) {
+	guarded, even, capped := workload, workload, pool
+	guarded.Guarded = true
+	even.Legal = func(v plan.Values) plan.Values { return plan.Values{Min: v.Min + v.Min%2, Max: v.Max + v.Max%2} }
+	three := plan.NoBudget.Restrict(plan.Allowance{Count: 3, Percent: 100}, nil)
+	capped.Ceilings = []*plan.Rule{plan.Ceiling("own", window.Between(day, time.Time{}), three)}
+	sources := []*plan.Source{override(t, "o", "replicas: 7, disruption: [{nodes: 50%}]")}
+	for want, subject := range map[string]plan.Subject{"replicas=4": guarded, "replicas=8": even, "disruption=3,50% cpu=100": capped} {
+		if got := subject.Shape.Format(plan.New(subject, sources).At(day).Values); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestDriftIsKeptOnlyIfEveryScheduleSaysSo(t *testing.T) {
+	keep, revert, hold := schedule(t, "keep", "onDrift: Keep"), schedule(t, "revert", ""), override(t, "o", "min: 1")
+	for i, c := range []struct {
+		sources []*plan.Source
+		want    bool
+	}{
+		{[]*plan.Source{keep, hold}, true},
+		{[]*plan.Source{keep, revert}, false},
+		{[]*plan.Source{hold}, false},
+	} {
+		if got := plan.New(workload, c.sources).KeepDrift; got != c.want {
+			t.Errorf("case %d: KeepDrift is %v", i, got)
+		}
+	}
+}
+
+func TestEffectAndIdle(t *testing.T) {
+	for _, c := range []struct {
+		spec          string // the last rule is tested
+		without, with int32
+		idle          bool
+	}{
+		{"rules: [{name: a, set: {min: 9}}]", 4, 9, false},
+		{"rules: [{name: a, set: {min: 2}}]", 4, 4, true},
+		{"default: {replicas: 0}, rules: [{name: a, set: {min: 2}}]", 0, 2, false},
+		{"rules: [{name: a, set: {max: 1}}, {name: b, set: {min: 2}}]", 4, 4, false},        // it raises a's count
+		{`rules: [{name: a, when: {at: "0 8 * * *"}, set: {original: true}}]`, 4, 4, false}, // it ends other at rules
+	} {
+		source := schedule(t, "s", c.spec)
+		p, rule := plan.New(workload, []*plan.Source{source}), source.Rules[len(source.Rules)-1]
+		if without, with := p.Effect(rule); without.Min != c.without || with.Min != c.with || p.Idle(rule) != c.idle {
+			t.Errorf("%s: from %d to %d, idle: %v", c.spec, without.Min, with.Min, p.Idle(rule))
+		}
+	}
+}
+
 func randomRules(r *rand.Rand) string {
 	var rules []string
 	for i := range 1 + r.IntN(5) {
@@ -169,7 +226,11 @@ func randomRules(r *rand.Rand) string {
 // With lead and linger, each minute has the largest values of the minutes around it; a ramp stays between that and the plain plan.
 func TestShiftsAgreeWithBruteForce(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 60 {
+	rounds := 60
+	if testing.Short() {
+		rounds = 20
+	}
+	for range rounds {
 		rules, lead, linger, subject := randomRules(r), r.IntN(90), r.IntN(90), []plan.Subject{workload, autoscaler}[r.IntN(2)]
 		planOf := func(more string) *plan.Plan { return plan.New(subject, []*plan.Source{schedule(t, "s", rules+more)}) }
 		shifts := fmt.Sprintf(", lead: %dm, linger: %dm", lead, linger)

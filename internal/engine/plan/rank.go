@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// apply lays the active rules, sorted by rank, over an answer.
+// apply applies the active rules to an answer, one rank after another. They must be sorted by rank.
 func (s *Subject) apply(base *Answer, rules []*Rule) *Answer {
 	a := *base
 	for len(rules) > 0 {
@@ -32,147 +32,162 @@ func (s *Subject) apply(base *Answer, rules []*Rule) *Answer {
 	return &a
 }
 
-// bid is the largest value that the rules of a rank ask for.
-type bid struct {
+// choice is a value, and the rules that ask for it.
+type choice struct {
 	value int32
-	by    []*Rule // nil while none has asked
+	rules []*Rule
 }
 
-func (b *bid) offer(value *int32, rule *Rule) {
-	if value != nil && (b.by == nil || *value > b.value) {
-		*b = bid{*value, []*Rule{rule}}
+// given reports whether any rule asks for the value.
+func (c choice) given() bool { return c.rules != nil }
+
+// keepLargest takes a rule's value if it has one, and it is the largest so far.
+func (c *choice) keepLargest(value *int32, rule *Rule) {
+	if value != nil && (!c.given() || *value > c.value) {
+		*c = choice{*value, []*Rule{rule}}
 	}
 }
 
-// demand is one rank's safest wish for a count or for bounds.
-type demand struct {
-	min, max           bid // these replace
-	raiseMin, raiseMax bid // these come from Overrides, and only ever raise
+// rankSettings are the count settings of the rules of one rank, merged so that the safest wins.
+type rankSettings struct {
+	min, max           choice // these replace the value of the lower ranks
+	raiseMin, raiseMax choice // these come from Overrides, and only ever raise it
 	add                int64
-	adders             []*Rule
-	holds, floor       bool
+	addRules           []*Rule
+	held, floor        bool // as in Answer
 }
 
-func (s *Subject) demandOf(rank []*Rule) demand {
-	var d demand
+func (s *Subject) mergeRank(rank []*Rule) rankSettings {
+	var merged rankSettings
 	for _, rule := range rank {
 		set := rule.Set
-		floor, originalMax := &d.min, &d.max
-		if rule.rank == overrideRank {
-			floor, originalMax = &d.raiseMin, &d.raiseMax
+		lower, upper := &merged.min, &merged.max
+		if rule.rank == overrideRank { // an Override's min and original only ever raise
+			lower, upper = &merged.raiseMin, &merged.raiseMax
 		}
-		floor.offer(set.Min, rule)
-		d.min.offer(set.Replicas, rule)
-		d.max.offer(cmp.Or(set.Replicas, set.Max), rule)
+		lower.keepLargest(set.Min, rule)
+		merged.min.keepLargest(set.Replicas, rule)
+		merged.max.keepLargest(cmp.Or(set.Replicas, set.Max), rule)
 		if set.Original {
-			floor.offer(&s.Original.Min, rule)
-			originalMax.offer(&s.Original.Max, rule)
+			lower.keepLargest(&s.Original.Min, rule)
+			upper.keepLargest(&s.Original.Max, rule)
 		}
 		if set.Add != nil {
-			d.add += int64(*set.Add)
-			d.adders = append(d.adders, rule)
+			merged.add += int64(*set.Add)
+			merged.addRules = append(merged.addRules, rule)
 		}
-		d.holds = d.holds || cmp.Or(set.Replicas, set.Min, set.Max, set.Add) != nil
-		d.floor = d.floor || rule.Raises()
+		merged.held = merged.held || cmp.Or(set.Replicas, set.Min, set.Max, set.Add) != nil
+		merged.floor = merged.floor || rule.Raises()
 	}
-	return d
+	return merged
 }
 
+// applyCount keeps a workload's count within the rank's bounds. Where they cross, min wins.
 func (s *Subject) applyCount(a *Answer, rank []*Rule) {
-	d := s.demandOf(rank)
-	count := bid{a.Min, a.by[minAspect]}
-	if d.max.by != nil && count.value >= d.max.value {
-		count = d.max
+	set := s.mergeRank(rank)
+	count := choice{a.Min, a.decidedBy[minField]}
+	if set.max.given() && count.value >= set.max.value {
+		count = set.max
 	}
-	for _, floor := range []bid{d.min, d.raiseMin} {
-		if floor.by != nil && count.value <= floor.value {
+	for _, floor := range []choice{set.min, set.raiseMin} {
+		if floor.given() && count.value <= floor.value {
 			count = floor
 		}
 	}
-	s.settle(a, d, count, count)
+	s.setMinMax(a, set, count, count)
 }
 
+// applyBounds replaces an autoscaler's bounds. The other bound gives way if it must.
 func (s *Subject) applyBounds(a *Answer, rank []*Rule) {
-	d := s.demandOf(rank)
-	lower, upper := bid{a.Min, a.by[minAspect]}, bid{a.Max, a.by[maxAspect]}
-	if d.max.by != nil {
-		upper = d.max
+	set := s.mergeRank(rank)
+	lower, upper := choice{a.Min, a.decidedBy[minField]}, choice{a.Max, a.decidedBy[maxField]}
+	if set.max.given() {
+		upper = set.max
 		if lower.value > upper.value {
 			lower = upper
 		}
 	}
-	if d.min.by != nil {
-		lower = d.min
+	if set.min.given() {
+		lower = set.min
 	}
-	if d.raiseMin.by != nil && d.raiseMin.value >= lower.value {
-		lower = d.raiseMin
+	if set.raiseMin.given() && set.raiseMin.value >= lower.value {
+		lower = set.raiseMin
 	}
-	if d.raiseMax.by != nil && d.raiseMax.value > upper.value {
-		upper = d.raiseMax
+	if set.raiseMax.given() && set.raiseMax.value > upper.value {
+		upper = set.raiseMax
 	}
-	if upper.value == 0 && lower.value > 0 {
-		upper = bid{value: s.Original.Max}
+	if upper.value == 0 && lower.value > 0 { // a min that wakes the workload brings the original max back
+		upper = choice{value: s.Original.Max}
 	}
 	if lower.value > upper.value {
 		upper = lower
 	}
-	s.settle(a, d, lower, upper)
+	s.setMinMax(a, set, lower, upper)
 }
 
-// settle adds the rank's additions and stores the result.
-func (s *Subject) settle(a *Answer, d demand, lower, upper bid) {
-	a.Min, a.by[minAspect] = int32(min(int64(lower.value)+d.add, math.MaxInt32)), join(lower.by, d.adders...)
-	a.Max, a.by[maxAspect] = int32(min(int64(upper.value)+d.add, math.MaxInt32)), join(upper.by, d.adders...)
+// setMinMax stores the bounds plus the rank's add, and whether the count is then held.
+func (s *Subject) setMinMax(a *Answer, set rankSettings, lower, upper choice) {
+	plusAdd := func(c choice) (int32, []*Rule) {
+		return int32(min(int64(c.value)+set.add, math.MaxInt32)), appendNew(c.rules, set.addRules...)
+	}
+	a.Min, a.decidedBy[minField] = plusAdd(lower)
+	a.Max, a.decidedBy[maxField] = plusAdd(upper)
+
+	atOriginal := a.Min == s.Original.Min && a.Max == s.Original.Max
 	switch {
-	case d.holds:
-		a.Held, a.Floor = true, (a.Floor || d.floor) && a.Min > 0
-	case (d.min.by != nil || d.raiseMin.by != nil) && a.Min == s.Original.Min && a.Max == s.Original.Max:
-		// `original` alone hands the target back: a team that woke its environment may scale it by hand.
+	case set.held:
+		a.Held, a.Floor = true, (a.Floor || set.floor) && a.Min > 0
+	case atOriginal && (set.min.given() || set.raiseMin.given()):
+		// `original` alone releases the count, so that a team that woke its environment may scale it by hand.
 		a.Held, a.Floor = false, false
 	}
 }
 
+// applyJobs lets the rank replace Suspended. Within the rank, not suspended wins.
 func (s *Subject) applyJobs(a *Answer, rank []*Rule) {
 	decided := false
-	offer := func(suspend bool, rule *Rule) {
+	take := func(suspend bool, rule *Rule) {
 		if !decided || a.Suspended && !suspend {
-			a.Suspended, a.by[jobsAspect], decided = suspend, []*Rule{rule}, true
+			a.Suspended, a.decidedBy[suspendedField], decided = suspend, []*Rule{rule}, true
 		}
 	}
 	before := a.Suspended
 	for _, rule := range rank {
 		if rule.Set.SuspendJobs != nil {
-			offer(*rule.Set.SuspendJobs, rule)
+			take(*rule.Set.SuspendJobs, rule)
 		}
 		if rule.Set.Original {
-			offer(s.Original.Suspended && (before || rule.rank != overrideRank), rule)
+			maySuspend := before || rule.rank != overrideRank // an Override's original only ever resumes
+			take(s.Original.Suspended && maySuspend, rule)
 		}
 	}
 }
 
+// applyDisruption lets the rank replace the allowance for each reason that it covers. Within the rank, the strictest wins.
 func (s *Subject) applyDisruption(a *Answer, rank []*Rule) {
 	for i, before := range a.Disruption {
-		decided := rank[0].rank == ceilingRank // a ceiling replaces nothing
-		offer := func(allowance Allowance, rule *Rule) {
+		decided := rank[0].rank == ceilingRank // a ceiling only restricts
+		take := func(allowance Allowance, rule *Rule) {
 			if decided {
 				a.restrict(i, allowance, rule)
 			} else {
-				a.Disruption[i], a.by[reasonAspect+i], decided = allowance, []*Rule{rule}, true
+				a.Disruption[i], a.decidedBy[disruptionField+i], decided = allowance, []*Rule{rule}, true
 			}
 		}
 		for _, rule := range rank {
 			if rule.covers[i] || rule.rank == ceilingRank {
-				offer(rule.disruption[i], rule)
+				take(rule.disruption[i], rule)
 			}
 			if rule.Set.Original && rule.rank == overrideRank {
-				offer(s.Original.Disruption[i].Looser(before), rule)
+				take(s.Original.Disruption[i].Looser(before), rule)
 			} else if rule.Set.Original {
-				offer(s.Original.Disruption[i], rule)
+				take(s.Original.Disruption[i], rule)
 			}
 		}
 	}
 }
 
+// applyLimits lets the rank replace the limit of each resource that it names. Within the rank, the largest wins.
 func (s *Subject) applyLimits(a *Answer, rank []*Rule) {
 	asked := corev1.ResourceList{}
 	var by []*Rule
@@ -180,14 +195,14 @@ func (s *Subject) applyLimits(a *Answer, rank []*Rule) {
 	for _, rule := range rank {
 		for name, limit := range rule.Set.Limits {
 			if other, ok := asked[name]; !ok || limit.Cmp(other) > 0 {
-				asked[name], by = limit, join(by, rule)
+				asked[name], by = limit, appendNew(by, rule)
 			}
 		}
 		if rule.Set.Original {
 			original = rule
 		}
 	}
-	base, baseBy := a.Limits, a.by[limitsAspect]
+	base, baseBy := a.Limits, a.decidedBy[limitsField]
 	if original != nil && len(a.Limits)+len(s.Original.Limits) > 0 {
 		base, baseBy = s.Original.Limits, []*Rule{original}
 		if original.rank == overrideRank {
@@ -201,9 +216,9 @@ func (s *Subject) applyLimits(a *Answer, rank []*Rule) {
 		if original != nil {
 			limits = largerLimits(limits, base)
 		} else if len(limits) == len(asked) {
-			baseBy = nil
+			baseBy = nil // every earlier limit is replaced
 		}
 		base = limits
 	}
-	a.Limits, a.by[limitsAspect] = base, join(baseBy, by...)
+	a.Limits, a.decidedBy[limitsField] = base, appendNew(baseBy, by...)
 }

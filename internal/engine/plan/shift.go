@@ -7,93 +7,105 @@ import (
 
 const maxRampSteps = 10
 
-// piece is an answer that must be at least met for a while.
-type piece struct {
+// extension is a time before or after an answer's own step in which lead or linger makes it apply too.
+type extension struct {
 	start, end time.Time
 	*Answer
 }
 
-// shift applies lead and linger: each instant gets the safest of the answers that reach it.
+// shift applies lead and linger: each instant gets the safest of its own answer and those that are extended over it.
 // The steps must cover from-Linger to until+Lead.
 func (p *Plan) shift(steps []Step, from, until time.Time) []Step {
-	pieces := p.reach(steps)
-	slices.SortStableFunc(pieces, func(a, b piece) int { return a.start.Compare(b.start) })
+	pending := p.extensions(steps)
+	slices.SortStableFunc(pending, func(a, b extension) int { return a.start.Compare(b.start) })
 
 	shifted := make([]Step, 0, len(steps))
-	var covering []piece
-	merged := map[[2]*Answer]*Answer{}
-	safest := func(a, b *Answer) *Answer {
-		if merged[[2]*Answer{a, b}] == nil {
-			merged[[2]*Answer{a, b}] = safer(a, b)
-		}
-		return merged[[2]*Answer{a, b}]
-	}
+	var active []extension
+	safest := memoize(safer)
 	for at := from; ; {
-		for ; len(pieces) > 0 && !pieces[0].start.After(at); pieces = pieces[1:] {
-			// One entry for each answer keeps the list short, however dense the rules are.
-			if i := slices.IndexFunc(covering, func(c piece) bool { return c.Answer == pieces[0].Answer }); i < 0 {
-				covering = append(covering, pieces[0])
-			} else if pieces[0].end.After(covering[i].end) {
-				covering[i].end = pieces[0].end
-			}
+		for ; len(pending) > 0 && !pending[0].start.After(at); pending = pending[1:] {
+			active = addExtension(active, pending[0])
 		}
-		covering = slices.DeleteFunc(covering, func(c piece) bool { return !c.end.After(at) })
+		active = slices.DeleteFunc(active, func(e extension) bool { return !e.end.After(at) })
 		for len(steps) > 1 && !steps[1].At.After(at) {
 			steps = steps[1:]
 		}
 
 		answer, next := steps[0].Answer, until
-		for _, c := range covering {
-			answer, next = safest(answer, c.Answer), earlier(next, c.end)
+		for _, e := range active {
+			answer, next = safest(answer, e.Answer), earlier(next, e.end)
 		}
 		if len(shifted) == 0 || shifted[len(shifted)-1].Answer != answer {
 			shifted = append(shifted, Step{at, answer})
 		}
-		if len(pieces) > 0 {
-			next = earlier(next, pieces[0].start)
+		if len(pending) > 0 {
+			next = earlier(next, pending[0].start)
 		}
 		if len(steps) > 1 {
 			next = earlier(next, steps[1].At)
 		}
-		if at = next; !at.Before(until) {
+		if !next.Before(until) {
 			return shifted
 		}
+		at = next
 	}
 }
 
-// reach extends each answer back over the edge that starts it, and on over the edge that ends it.
-func (p *Plan) reach(steps []Step) []piece {
-	pieces := make([]piece, 0, 2*len(steps))
-	ramps := map[[2]*Answer][]*Answer{}
-	ramp := func(from, to *Answer) []*Answer {
-		if ramps[[2]*Answer{from, to}] == nil {
-			ramps[[2]*Answer{from, to}] = p.ramp(from, to)
-		}
-		return ramps[[2]*Answer{from, to}]
+// addExtension keeps one entry for each answer, so that the list stays short however dense the rules are.
+func addExtension(active []extension, added extension) []extension {
+	i := slices.IndexFunc(active, func(e extension) bool { return e.Answer == added.Answer })
+	if i < 0 {
+		return append(active, added)
 	}
-	// part is k nths of d, in whole seconds.
-	part := func(d time.Duration, k, n int) time.Duration {
-		if k == n {
-			return d
-		}
-		return (d * time.Duration(k) / time.Duration(n)).Truncate(time.Second)
+	if added.end.After(active[i].end) {
+		active[i].end = added.end
 	}
+	return active
+}
+
+// extensions starts each answer earlier by Lead, and ends it later by Linger.
+func (p *Plan) extensions(steps []Step) []extension {
+	all := make([]extension, 0, 2*len(steps))
+	ramp := memoize(p.ramp)
 	for i := 1; i < len(steps); i++ {
 		edge, before, after := steps[i].At, steps[i-1].Answer, steps[i].Answer
 		if p.Lead > 0 {
 			rising := ramp(before, after)
 			for k, answer := range rising {
-				pieces = append(pieces, piece{edge.Add(-part(p.Lead, len(rising)-k, len(rising))), edge, answer})
+				lead := fraction(p.Lead, len(rising)-k, len(rising))
+				all = append(all, extension{edge.Add(-lead), edge, answer})
 			}
 		}
 		if p.Linger > 0 {
 			falling := ramp(after, before)
 			for k, answer := range falling {
-				pieces = append(pieces, piece{edge, edge.Add(part(p.Linger, len(falling)-k, len(falling))), answer})
+				linger := fraction(p.Linger, len(falling)-k, len(falling))
+				all = append(all, extension{edge, edge.Add(linger), answer})
 			}
 		}
 	}
-	return pieces
+	return all
+}
+
+// fraction is k nths of d. Less than all of it is cut to whole seconds.
+func fraction(d time.Duration, k, n int) time.Duration {
+	if k == n {
+		return d
+	}
+	return (d * time.Duration(k) / time.Duration(n)).Truncate(time.Second)
+}
+
+// memoize calls f once for each pair of answers. That saves work, and lets callers compare the results by pointer.
+func memoize[T any](f func(a, b *Answer) T) func(a, b *Answer) T {
+	results := map[[2]*Answer]T{}
+	return func(a, b *Answer) T {
+		result, ok := results[[2]*Answer{a, b}]
+		if !ok {
+			result = f(a, b)
+			results[[2]*Answer{a, b}] = result
+		}
+		return result
+	}
 }
 
 // ramp returns even steps up from one answer to another, the last of which is that answer.
@@ -103,14 +115,20 @@ func (p *Plan) ramp(from, to *Answer) []*Answer {
 		return []*Answer{to}
 	}
 	n := min(rise, maxRampSteps)
-	between := func(a, b int32, k int64) int32 { return a + int32((max(int64(b)-int64(a), 0)*k+n-1)/n) }
+	// between is k nths of the way up from a to b, rounded up. It is b if that is no higher than a.
+	between := func(a, b int32, k int64) int32 {
+		if b <= a {
+			return b
+		}
+		return a + int32(((int64(b)-int64(a))*k+n-1)/n)
+	}
 	var answers []*Answer
 	for k := int64(1); k < n; k++ {
 		a := *to
-		a.Min, a.Max, a.Held = min(between(from.Min, to.Min, k), to.Min), min(between(from.Max, to.Max, k), to.Max), true
-		for _, aspect := range []int{minAspect, maxAspect} {
-			if a.by[aspect] == nil { // on the way to the original, the rule that is left behind is the reason
-				a.by[aspect] = from.by[aspect]
+		a.Min, a.Max, a.Held = between(from.Min, to.Min, k), between(from.Max, to.Max, k), true
+		for _, field := range []int{minField, maxField} {
+			if a.decidedBy[field] == nil { // the original has no rule, so name that of the ramp's other end
+				a.decidedBy[field] = from.decidedBy[field]
 			}
 		}
 		answers = append(answers, &a)

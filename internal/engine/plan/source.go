@@ -25,8 +25,8 @@ type Source struct {
 
 // Dense reports whether the rules have so many edges that evaluating them may take a noticeable time.
 func (s *Source) Dense() bool {
-	const edgesADay = 5000 // a window every other minute has 1440
-	return density(s.Rules) > edgesADay
+	const edgesPerDay = 5000 // a window every other minute has 1440
+	return density(s.Rules) > edgesPerDay
 }
 
 func density(rules []*Rule) int {
@@ -37,7 +37,7 @@ func density(rules []*Rule) int {
 	return sum
 }
 
-// Rule is a default, a rule or an Override's demand.
+// Rule is a Schedule's default, one of its rules, or an Override.
 type Rule struct {
 	ID       string // such as "Schedule/shop/office-hours" or "Override/reindex"
 	Name     string
@@ -47,15 +47,15 @@ type Rule struct {
 
 	index      int // in spec.rules
 	rank       int64
-	relay      bool // an `at` rule, whose firing ends the others
-	disruption Disruption
-	covers     [len(Reasons)]bool
+	isAtRule   bool               // an `at` rule, whose firing ends the others
+	disruption Disruption         // the budgets of Set, combined
+	covers     [len(Reasons)]bool // the reasons that those budgets name
 }
 
 // DefaultName is the Name of a Schedule's default.
 const DefaultName = "default"
 
-// A rule's rank is its priority; these lie beyond any.
+// A rule's rank is its priority. These ranks are below or above every priority.
 const (
 	defaultRank  = math.MinInt64
 	overrideRank = math.MaxInt64 - 1
@@ -97,7 +97,7 @@ func Ceiling(id string, w window.Window, d Disruption) *Rule {
 	return &Rule{ID: id, Name: id, Window: w, Set: &v1alpha1.Settings{}, rank: ceilingRank, disruption: d}
 }
 
-// Constant is a source that always gives the same settings, beneath any Override.
+// Constant is a source that always gives the same settings, ranked below any Override.
 func Constant(id string, set *v1alpha1.Settings) *Source {
 	rule := &Rule{ID: id, Name: DefaultName, Window: always, Set: set, rank: defaultRank}
 	rule.compileSettings()

@@ -1,32 +1,13 @@
-// Package plan answers what a target should be at any instant, and why. It does no I/O and reads no clock.
 package plan
 
 import (
-	"fmt"
 	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/util/intstr"
-
-	"tidetable.dev/tidetable/api/v1alpha1"
 )
 
-// Shape says which of the Values a target has.
-type Shape int
-
-// The shapes of target.
-const (
-	Count  Shape = iota // a workload: Min and Max are both its count
-	Bounds              // an autoscaler: Min and Max, both 0 when asleep
-	Jobs                // Suspended
-	Pool                // Disruption and Limits
-)
-
-// Values are what a target is. Limits are shared between copies, and never modified.
+// Values are the fields of a target that rules can set. Limits are shared between copies, and never modified.
 type Values struct {
 	Min, Max   int32
 	Suspended  bool
@@ -38,84 +19,6 @@ type Values struct {
 func (v Values) Equal(o Values) bool {
 	return v.Min == o.Min && v.Max == o.Max && v.Suspended == o.Suspended && v.Disruption == o.Disruption &&
 		sameLimits(v.Limits, o.Limits)
-}
-
-// Format shows the values of a shape on one line, such as "min=2 max=10".
-func (s Shape) Format(v Values) string {
-	switch s {
-	case Count:
-		return "replicas=" + strconv.Itoa(int(v.Min))
-	case Bounds:
-		return fmt.Sprintf("min=%d max=%d", v.Min, v.Max)
-	case Jobs:
-		return "suspendJobs=" + strconv.FormatBool(v.Suspended)
-	}
-	parts := []string{v.Disruption.String()}
-	for _, name := range slices.Sorted(maps.Keys(v.Limits)) {
-		limit := v.Limits[name]
-		parts = append(parts, fmt.Sprintf("%s=%s", name, limit.String()))
-	}
-	return strings.Join(parts, " ")
-}
-
-// Settings returns the settings that give a target of this shape exactly these values.
-func (s Shape) Settings(v Values) *v1alpha1.Settings {
-	switch s {
-	case Count, Bounds:
-		return &v1alpha1.Settings{Min: &v.Min, Max: &v.Max}
-	case Jobs:
-		return &v1alpha1.Settings{SuspendJobs: &v.Suspended}
-	}
-	settings := &v1alpha1.Settings{Limits: v.Limits}
-	for i, allowance := range v.Disruption {
-		for nodes := range strings.SplitSeq(allowance.String(), ",") {
-			settings.Disruption = append(settings.Disruption, v1alpha1.Budget{Nodes: new(intstr.FromString(nodes)), Reasons: []string{Reasons[i]}})
-		}
-	}
-	return settings
-}
-
-// Takes reports whether any of the settings means something to this shape.
-func (s Shape) Takes(set *v1alpha1.Settings) bool {
-	return set.Original || slices.ContainsFunc(settingShapes, func(k setting) bool { return k.given(set) && slices.Contains(k.shapes, s) })
-}
-
-// Lacks names the settings that mean nothing to any of the shapes.
-func Lacks(set *v1alpha1.Settings, shapes ...Shape) []string {
-	var names []string
-	for _, k := range settingShapes {
-		if k.given(set) && !slices.ContainsFunc(shapes, func(s Shape) bool { return slices.Contains(k.shapes, s) }) {
-			names = append(names, k.name)
-		}
-	}
-	return names
-}
-
-// SettingNames lists the settings that a shape has.
-func (s Shape) SettingNames() []string {
-	var names []string
-	for _, k := range settingShapes {
-		if slices.Contains(k.shapes, s) {
-			names = append(names, k.name)
-		}
-	}
-	return names
-}
-
-type setting struct {
-	name   string
-	shapes []Shape
-	given  func(*v1alpha1.Settings) bool
-}
-
-var settingShapes = []setting{
-	{"replicas", []Shape{Count, Bounds}, func(s *v1alpha1.Settings) bool { return s.Replicas != nil }},
-	{"min", []Shape{Count, Bounds}, func(s *v1alpha1.Settings) bool { return s.Min != nil }},
-	{"max", []Shape{Count, Bounds}, func(s *v1alpha1.Settings) bool { return s.Max != nil }},
-	{"add", []Shape{Count, Bounds}, func(s *v1alpha1.Settings) bool { return s.Add != nil }},
-	{"suspendJobs", []Shape{Jobs}, func(s *v1alpha1.Settings) bool { return s.SuspendJobs != nil }},
-	{"disruption", []Shape{Pool}, func(s *v1alpha1.Settings) bool { return len(s.Disruption) > 0 }},
-	{"limits", []Shape{Pool}, func(s *v1alpha1.Settings) bool { return len(s.Limits) > 0 }},
 }
 
 func sameLimits(a, b corev1.ResourceList) bool {
