@@ -31,6 +31,8 @@ type Budget struct {
 	raw string // as it was read, with any key that a later Karpenter adds
 }
 
+func newBudget(nodes string) Budget { return Budget{Nodes: new(intstr.FromString(nodes))} }
+
 // List is a NodePool's spec.disruption.budgets.
 type List []Budget
 
@@ -38,12 +40,12 @@ type List []Budget
 func Parse(text string) List {
 	var entries []json.RawMessage
 	if json.Unmarshal([]byte(cmp.Or(text, `[{"nodes":"`+karpenterDefault+`"}]`)), &entries) != nil {
-		return List{{Nodes: new(intstr.FromString("0"))}}
+		return List{newBudget("0")}
 	}
 	list := make(List, len(entries))
 	for i, entry := range entries {
 		if json.Unmarshal(entry, &list[i]) != nil {
-			list[i] = Budget{Nodes: new(intstr.FromString("0"))}
+			list[i] = newBudget("0")
 		}
 		list[i].raw = string(entry)
 	}
@@ -53,7 +55,8 @@ func Parse(text string) List {
 func (l List) String() string {
 	entries := make([]string, len(l))
 	for i, b := range l {
-		if entries[i] = b.raw; b.raw == "" {
+		entries[i] = b.raw
+		if b.raw == "" {
 			text, _ := json.Marshal(b) // strings cannot fail
 			entries[i] = string(text)
 		}
@@ -116,7 +119,8 @@ func (l List) Strictest() plan.Disruption {
 	return d
 }
 
-// Ceilings are the scheduled budgets, read as they were meant. One that cannot be read always applies.
+// Ceilings are the scheduled budgets as rules. A cron that only Karpenter refuses, such as sat-sun, is read as it
+// was meant. One that cannot be read at all always applies.
 func (l List) Ceilings(pool string) []*plan.Rule {
 	var ceilings []*plan.Rule
 	for i, b := range l {
@@ -128,19 +132,28 @@ func (l List) Ceilings(pool string) []*plan.Rule {
 		if problems.Refused() {
 			windows = []window.Window{window.Between(time.Time{}, time.Time{})}
 		}
-		ceilings = append(ceilings, plan.Ceiling(fmt.Sprintf("%s/budgets[%d]", pool, i), windows[0], plan.NoBudget.Restrict(b.allowance(), b.Reasons)))
+		id := fmt.Sprintf("%s/budgets[%d]", pool, i)
+		ceilings = append(ceilings, plan.Ceiling(id, windows[0], plan.NoBudget.Restrict(b.allowance(), b.Reasons)))
 	}
 	return ceilings
 }
 
-// Without returns the pool's own budgets after someone edited one of the lists that Tidetable wrote. The edit may have added
-// entries, or removed ones of the original. If none of Tidetable's is left the list was replaced, not edited.
+func (l List) contains(b Budget) bool { return slices.ContainsFunc(l, b.same) }
+
+// hasUnscheduledNotIn reports whether l has an unscheduled budget that other lacks.
+func (l List) hasUnscheduledNotIn(other List) bool {
+	return slices.ContainsFunc(l, func(b Budget) bool { return !b.scheduled() && !other.contains(b) })
+}
+
+// Without returns the pool's own budgets after someone edited a list that Tidetable wrote, one of the candidates.
+// The edit may have added entries, or removed some of the original.
+// If no entry of Tidetable's is left, the list was replaced, and edited is false.
 func (l List) Without(candidates []List, original List) (own List, edited bool) {
-	has := func(list List, b Budget) bool { return slices.ContainsFunc(list, b.same) }
+	// The list that was edited is the candidate that explains the most entries.
 	var written List
 	own = l
 	for _, candidate := range candidates {
-		rest := slices.DeleteFunc(slices.Clone(l), func(b Budget) bool { return has(candidate, b) && !has(original, b) })
+		rest := slices.DeleteFunc(slices.Clone(l), func(b Budget) bool { return candidate.contains(b) && !original.contains(b) })
 		if len(rest) < len(own) {
 			written, own = candidate, rest
 		}
@@ -148,17 +161,14 @@ func (l List) Without(candidates []List, original List) (own List, edited bool) 
 	if written == nil {
 		return nil, false
 	}
-	// The original's unscheduled budgets may have been replaced by a base of Tidetable's. They stand unless that was edited.
-	baseEdited := slices.ContainsFunc(written, func(b Budget) bool { return !b.scheduled() && !has(l, b) }) &&
-		slices.ContainsFunc(own, func(b Budget) bool { return !b.scheduled() && !has(written, b) })
-	var hidden List
-	for _, b := range original {
-		if !baseEdited && !has(written, b) && !has(own, b) {
-			hidden = append(hidden, b)
-		}
+	// Tidetable's base may have replaced the original's unscheduled budgets. They come back, unless the edit changed that base.
+	baseEdited := written.hasUnscheduledNotIn(l) && own.hasUnscheduledNotIn(written)
+	if !baseEdited {
+		replaced := slices.DeleteFunc(slices.Clone(original), func(b Budget) bool { return written.contains(b) || own.contains(b) })
+		own = append(replaced, own...)
 	}
-	if own = append(hidden, own...); len(own) == 0 { // an empty list would lift every limit
-		own = original
+	if len(own) == 0 { // an empty list would lift every limit
+		return original, true
 	}
 	return own, true
 }

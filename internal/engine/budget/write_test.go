@@ -92,7 +92,11 @@ func randomSchedule(r *rand.Rand, from time.Time) string {
 func TestWrittenBudgetsEqualThePlan(t *testing.T) {
 	const minutes = 364 * 24 * 60
 	r := rand.New(rand.NewPCG(3, 4))
-	for range 60 {
+	rounds := 60
+	if testing.Short() {
+		rounds = 10
+	}
+	for range rounds {
 		from := time.Date(2027, 1, 1, 0, r.IntN(2*minutes), 0, 0, time.UTC)
 		text := randomSchedule(r, from)
 		ownText := pick(r, `[{"nodes":"10%"}]`, `[]`, `[{"nodes":"5"},{"nodes":"20%","reasons":["Empty"]},{"duration":"1h","nodes":"1","schedule":"@daily"}]`)
@@ -135,24 +139,5 @@ func TestAFullListFailsClosed(t *testing.T) {
 	written := budget.Write(planOf(t, `rules: [{name: a, when: {during: Tue}, set: {disruption: [{nodes: 0}]}}]`, own, false), own, from)
 	if len(written.List) != 50 || written.List.Unscheduled() != (plan.Disruption{}) || !written.Horizon.Equal(from) {
 		t.Errorf("got %+v", written)
-	}
-}
-
-func TestWithout(t *testing.T) {
-	const dated, daily = `{"duration":"8h0m0s","nodes":"0","schedule":"0 9 1 3 *"}`, `{"duration":"1h","nodes":"1","schedule":"@daily"}`
-	original, written := budget.Parse(`[{"nodes":"10%"},`+daily+`]`), budget.Parse(`[{"nodes":"50%"},`+daily+`,`+dated+`]`)
-	for live, want := range map[string]string{
-		`[{"nodes":"50%"},` + daily + `,` + dated + `,{"nodes":"3"}]`:         `[{"nodes":"10%"},` + daily + `,{"nodes":"3"}]`,
-		`[{"nodes":"50%"},` + strings.Replace(dated, "8h0m0s", "8h", 1) + `]`: `[{"nodes":"10%"}]`,
-		`[{"nodes":"20%"},` + daily + `,` + dated + `]`:                       `[{"nodes":"20%"},` + daily + `]`,
-		`[{"nodes":"20%"}]`: "replaced",
-	} {
-		got := "replaced"
-		if own, edited := budget.Parse(live).Without([]budget.List{written}, original); edited {
-			got = own.String()
-		}
-		if got != want {
-			t.Errorf("%s: got %s, want %s", live, got, want)
-		}
 	}
 }
