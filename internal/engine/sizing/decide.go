@@ -53,7 +53,7 @@ type Decision struct {
 func (p *Policy) Decide(in Instance, now time.Time) Decision {
 	need, known := p.cpuNeed(in)
 	if !known {
-		need = max(need, in.Size)
+		need = max(need, in.Size) // unknown CPU never shrinks an instance
 	}
 	wanted := min(max(need, p.Min), p.Max)
 
@@ -64,11 +64,11 @@ func (p *Policy) Decide(in Instance, now time.Time) Decision {
 	case wanted < in.Size:
 		return p.shrink(in, wanted, now)
 	case !known:
-		d.Reason, d.Message = unknown("CPU", in, now)
+		d.Reason, d.Message = explainUnknown("CPU", in, now)
 	case need > p.Max:
 		d.Reason, d.Message = AtMax, "CPU is above its target, and the instance is at max"
 	case p.missingCalendar != "":
-		d.Reason, d.Message, d.Until = p.closed(now)
+		d.Reason, d.Message, d.Until = p.shrinkBlocked(now)
 	default:
 		d.Reason, d.Message = Steady, "the instance has the wanted size"
 	}
@@ -95,8 +95,8 @@ func (p *Policy) cpuNeed(in Instance) (need int32, known bool) {
 
 // sizeFor returns the smallest legal size at which a utilization is within a target.
 func sizeFor(used Reading, size, target int32) int32 {
-	const noise = 1e-6 // a sum of floats that is on target must not cost a node
-	units := math.Ceil(used.Fraction*100*float64(size)/float64(target) - noise)
+	const tolerance = 1e-6 // so that a rounding error does not add a node
+	units := math.Ceil(used.Fraction*100*float64(size)/float64(target) - tolerance)
 	return v1alpha1.LegalProcessingUnits(int32(min(units, math.MaxInt32)))
 }
 
@@ -109,22 +109,23 @@ func (p *Policy) shrink(in Instance, wanted int32, now time.Time) Decision {
 		d.Reason, d.Message = StorageFloor, fmt.Sprintf("a smaller instance would use more than %d%% of its storage limit", storageTarget)
 		return d
 	}
-	if d.Reason, d.Message, d.Until = p.closed(now); d.Reason != "" {
+	d.Reason, d.Message, d.Until = p.shrinkBlocked(now)
+	if d.Reason != "" {
 		return d
 	}
 	switch due := in.Resized.Add(p.interval); {
 	case now.Before(due):
-		d.Reason, d.Message, d.Until = WaitingInterval, "scaleDown.interval allows shrinking from "+stamp(due), due
+		d.Reason, d.Message, d.Until = WaitingInterval, "scaleDown.interval allows shrinking from "+formatTime(due), due
 	case !in.Storage.Known:
-		d.Reason, d.Message = unknown("storage", in, now)
+		d.Reason, d.Message = explainUnknown("storage", in, now)
 	default:
-		d.Size, d.Reason = max(wanted, p.stepBelow(in.Size)), Resizing
+		d.Size, d.Reason = max(wanted, p.smallestAfterStep(in.Size)), Resizing
 	}
 	return d
 }
 
-// stepBelow returns the smallest size within one step, or else the next legal size down.
-func (p *Policy) stepBelow(size int32) int32 {
+// smallestAfterStep returns the smallest size within one step, or else the next legal size down.
+func (p *Policy) smallestAfterStep(size int32) int32 {
 	next := size - v1alpha1.MinProcessingUnits
 	if size > node {
 		next = size - node
@@ -132,26 +133,27 @@ func (p *Policy) stepBelow(size int32) int32 {
 	return v1alpha1.LegalProcessingUnits(min(size-p.step, next))
 }
 
-// closed says why scaleDown.when forbids shrinking; the reason is empty if it does not.
-func (p *Policy) closed(now time.Time) (reason Reason, message string, until time.Time) {
+// shrinkBlocked says why scaleDown.when forbids shrinking; the reason is empty if it does not.
+func (p *Policy) shrinkBlocked(now time.Time) (reason Reason, message string, until time.Time) {
 	if p.missingCalendar != "" {
 		return CalendarMissing, fmt.Sprintf("the instance does not shrink while Calendar %q, which scaleDown.when names, is missing or invalid", p.missingCalendar), until
 	}
 	if p.shrinkWindow == nil || window.Active(p.shrinkWindow, now) {
 		return "", "", until
 	}
-	if until, _ = window.Next(p.shrinkWindow, now); until.IsZero() {
+	until, _ = window.Next(p.shrinkWindow, now)
+	if until.IsZero() {
 		return WaitingWindow, "scaleDown.when does not allow shrinking, and no opening is in sight", until
 	}
-	return WaitingWindow, "scaleDown.when allows shrinking from " + stamp(until), until
+	return WaitingWindow, "scaleDown.when allows shrinking from " + formatTime(until), until
 }
 
-// unknown tells the usual gap after a resize from an outage.
-func unknown(metric string, in Instance, now time.Time) (Reason, string) {
-	if now.Before(in.Resized.Add(settling + maxAge)) {
+// explainUnknown distinguishes the usual gap in the metrics after a resize from an outage.
+func explainUnknown(metric string, in Instance, now time.Time) (Reason, string) {
+	if now.Before(in.Resized.Add(staleAfterResize + maxAge)) {
 		return WaitingMetrics, fmt.Sprintf("waiting for %s to be measured at the new size", metric)
 	}
 	return MetricsUnknown, fmt.Sprintf("Cloud Monitoring has no recent and complete %s data, so min is enforced but the instance does not shrink", metric)
 }
 
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }

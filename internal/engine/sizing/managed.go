@@ -26,9 +26,10 @@ func (p *Policy) DecideLimits(present Limits, size int32, now time.Time) (Limits
 	}
 	d.Wanted = min(max(size, limits.Min), limits.Max)
 
-	if held := (Limits{max(limits.Min, present.Min), max(limits.Max, present.Max)}); held != limits {
-		if reason, message, until := p.closed(now); reason != "" {
-			limits, d.Reason, d.Message, d.Until = held, reason, message, until
+	notLowered := Limits{max(limits.Min, present.Min), max(limits.Max, present.Max)}
+	if notLowered != limits {
+		if reason, message, until := p.shrinkBlocked(now); reason != "" {
+			limits, d.Reason, d.Message, d.Until = notLowered, reason, message, until
 		}
 	}
 	return limits, d

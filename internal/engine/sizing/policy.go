@@ -28,7 +28,7 @@ type Policy struct {
 	step            int32
 	interval        time.Duration
 	shrinkWindow    window.Window // nil is always
-	missingCalendar string
+	missingCalendar string        // the first Calendar of shrinkWindow that was not found
 }
 
 // Validate returns all that is wrong with a spec. A Calendar that does not exist is left to the caller.
@@ -62,8 +62,8 @@ type compiler struct {
 	policy Policy
 }
 
-// enough refuses a size below the smallest, which was most likely meant as nodes.
-func (c *compiler) enough(path *field.Path, units int32) bool {
+// checkMinimum refuses a size below the smallest, which was most likely meant as nodes.
+func (c *compiler) checkMinimum(path *field.Path, units int32) bool {
 	switch {
 	case units >= v1alpha1.MinProcessingUnits:
 		return true
@@ -77,7 +77,7 @@ func (c *compiler) enough(path *field.Path, units int32) bool {
 
 func (c *compiler) size(path *field.Path, units int32) int32 {
 	legal := v1alpha1.LegalProcessingUnits(units)
-	if c.enough(path, units) && legal != units {
+	if c.checkMinimum(path, units) && legal != units {
 		c.Warn(path, "Spanner has no size of %d processing units, so it is read as %d", units, legal)
 	}
 	return legal
@@ -112,7 +112,7 @@ func (c *compiler) percent(path *field.Path, target *int32) int32 {
 }
 
 func (c *compiler) step(path *field.Path, step *int32) {
-	if step == nil || !c.enough(path, *step) {
+	if step == nil || !c.checkMinimum(path, *step) {
 		return
 	}
 	c.policy.step = *step

@@ -16,9 +16,9 @@ const (
 	maxAge = 6 * time.Minute
 	// peakSpan is how long a peak counts. It also covers a newest point whose sum still lacks some databases.
 	peakSpan = 5 * time.Minute
-	// settling is how long after a resize points still describe the old size: a point holds a sample from
+	// staleAfterResize is how long after a resize points still describe the old size: a point holds a sample from
 	// anywhere in its period, and a sample describes the period before it.
-	settling = 2 * Period
+	staleAfterResize = 2 * Period
 )
 
 // Point is one region's utilization, as a fraction of 1, in the Period that ends at End.
@@ -26,6 +26,9 @@ type Point struct {
 	End      time.Time
 	Fraction float64
 }
+
+// valid is false for NaN too.
+func (p Point) valid() bool { return p.Fraction >= 0 && !math.IsInf(p.Fraction, 0) }
 
 // Reading is a utilization. The zero value is unknown, which is not 0%.
 type Reading struct {
@@ -47,7 +50,7 @@ func Read(regions map[string][]Point, resized, now time.Time) Reading {
 	var reading Reading
 	for _, points := range regions {
 		points = slices.DeleteFunc(slices.Clone(points), func(p Point) bool {
-			return p.End.Before(resized.Add(settling)) || math.IsNaN(p.Fraction) || math.IsInf(p.Fraction, 0) || p.Fraction < 0
+			return !p.valid() || p.End.Before(resized.Add(staleAfterResize))
 		})
 		if len(points) == 0 {
 			return Reading{}
