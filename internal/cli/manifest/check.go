@@ -22,7 +22,7 @@ import (
 // checker compares a syntax tree with a Go type, and explains every mismatch.
 type checker struct {
 	keys     strictness
-	source   *source
+	chunk    *chunk
 	problems problem.List
 }
 
@@ -31,8 +31,8 @@ const (
 	maxShown    = 60 // characters of a value
 )
 
-// spellings describe the types that decode themselves.
-var spellings = map[reflect.Type]string{
+// formats say how to write the types that have their own UnmarshalJSON.
+var formats = map[reflect.Type]string{
 	reflect.TypeFor[metav1.Time]():        `an RFC 3339 time, as in "2027-03-01T09:00:00Z"`,
 	reflect.TypeFor[metav1.MicroTime]():   `a time with microseconds, as in "2027-03-01T09:00:00.000000Z"`,
 	reflect.TypeFor[metav1.Duration]():    `a duration, as in "1h30m"`,
@@ -41,15 +41,17 @@ var spellings = map[reflect.Type]string{
 }
 
 func (c *checker) check(node *yaml.Node, t reflect.Type, path *field.Path) {
-	if node = resolve(node); node.Tag == "!!null" || len(c.problems) >= maxProblems {
+	node = resolveAlias(node)
+	if node.Tag == "!!null" || len(c.problems) >= maxProblems {
 		return
 	}
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	if custom, ok := reflect.New(t).Interface().(json.Unmarshaler); ok {
-		if err := custom.UnmarshalJSON(jsonOf(node)); err != nil && spellings[t] != "" {
-			c.problems.Refuse(path, "is %s; write %s", describe(node), spellings[t])
+		err := custom.UnmarshalJSON(jsonOf(node))
+		if err != nil && formats[t] != "" {
+			c.problems.Refuse(path, "is %s; write %s", describe(node), formats[t])
 		} else if err != nil {
 			c.problems.Refuse(path, "%v", err)
 		}
@@ -87,15 +89,15 @@ func (c *checker) mapping(node *yaml.Node, t reflect.Type, path *field.Path) {
 		if fields == nil {
 			child = path.Key(name)
 		}
-		if e.repeats != nil {
-			c.badKey(child, "is given twice, first on line %d; keep one", c.source.lineOf(e.repeats))
+		if e.duplicates != nil {
+			c.badKey(child, "is given twice, first on line %d; keep one", c.chunk.lineOf(e.duplicates))
 		}
 		switch {
 		case fields == nil:
 			c.check(e.value, t.Elem(), child)
 		case fields[name] != nil:
 			c.check(e.value, fields[name], child)
-		case c.keys != ignoreKeys && len(c.problems) < maxProblems:
+		case c.keys != ignoreBadKeys && len(c.problems) < maxProblems:
 			c.badKey(child, "unknown key; %s", suggestKey(name, names, fields))
 		}
 	}
@@ -103,9 +105,9 @@ func (c *checker) mapping(node *yaml.Node, t reflect.Type, path *field.Path) {
 
 func (c *checker) badKey(path *field.Path, format string, args ...any) {
 	switch c.keys {
-	case refuseKeys:
+	case refuseBadKeys:
 		c.problems.Refuse(path, format, args...)
-	case warnOfKeys:
+	case warnBadKeys:
 		c.problems.Warn(path, format, args...)
 	}
 }

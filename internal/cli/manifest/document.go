@@ -24,8 +24,8 @@ type Document struct {
 	Name      string
 	JSON      []byte
 
-	written   location // where it stands in its file
-	rewritten bool     // JSON is no longer what stands there
+	location location // in its file
+	derived  bool     // made by Derive, so JSON is not what the file says
 }
 
 // header is what says which object a document is.
@@ -38,6 +38,22 @@ type header struct {
 	} `json:"metadata"`
 	Spec  present           `json:"spec"`
 	Items []json.RawMessage `json:"items"`
+}
+
+func (h header) named() bool { return h.Metadata.Name != "" }
+
+func (h header) typed() bool { return h.APIVersion != "" || h.Kind != "" }
+
+func (h header) isList() bool {
+	return h.Kind == "List" || strings.HasSuffix(h.Kind, "List") && h.Items != nil
+}
+
+// looksLikeManifest wants two of a name, a type and a spec. Other YAML, such as a chart's values, may have one.
+func (h header) looksLikeManifest() bool {
+	if h.Spec {
+		return h.named() || h.typed()
+	}
+	return h.named() && h.typed()
 }
 
 // present notes that a key exists, without the cost of keeping its value.
@@ -76,12 +92,12 @@ func FromJSON(file string, data []byte) (*Document, error) {
 
 // Derive returns the object in data as one that was made from d, so that its problems point to d's file and line.
 func (d *Document) Derive(data []byte) *Document {
-	derived := readHeader(data).document(d.File, data)
-	derived.Line, derived.rewritten = d.Line, true
-	if derived.GVK == d.GVK && derived.Name == d.Name {
-		derived.written = d.written
+	doc := readHeader(data).document(d.File, data)
+	doc.Line, doc.derived = d.Line, true
+	if doc.GVK == d.GVK && doc.Name == d.Name {
+		doc.location = d.location
 	}
-	return derived
+	return doc
 }
 
 // String returns "Kind/name".
@@ -92,7 +108,7 @@ func (d *Document) String() string {
 	return d.GVK.Kind + "/" + d.Name
 }
 
-// Findings places problems in d.
+// Findings returns the problems as findings of d.
 func (d *Document) Findings(problems problem.List) []Finding {
 	var findings []Finding
 	for _, p := range problems {

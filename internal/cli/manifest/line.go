@@ -7,24 +7,24 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// location finds a document's syntax tree in its source.
+// location finds a document's syntax tree in its chunk.
 type location struct {
-	source *source
-	root   int
-	items  []int // its index in each enclosing list
+	chunk *chunk
+	root  int   // its index among the YAML documents of the chunk
+	items []int // its index in each enclosing list
 }
 
 // node returns the syntax tree, or nil if there is none.
 func (l location) node() *yaml.Node {
-	s := l.source
-	if s == nil {
+	c := l.chunk
+	if c == nil {
 		return nil
 	}
-	s.reparse.Do(func() { s.roots, _ = s.parse() })
-	if l.root >= len(s.roots) {
+	c.reparse.Do(func() { c.roots, _ = c.parse() })
+	if l.root >= len(c.roots) {
 		return nil
 	}
-	node := s.roots[l.root]
+	node := c.roots[l.root]
 	for _, i := range l.items {
 		node = itemOf(node, i)
 	}
@@ -38,7 +38,7 @@ func itemOf(list *yaml.Node, i int) *yaml.Node {
 	if list == nil || i >= len(list.Content) {
 		return nil
 	}
-	return resolve(list.Content[i])
+	return resolveAlias(list.Content[i])
 }
 
 // LineOf returns the line of a field such as "spec.rules[0].when.cron", or of the nearest enclosing key that exists.
@@ -47,10 +47,11 @@ func (d *Document) LineOf(field string) int {
 	if field == "" {
 		return line
 	}
-	for node := d.written.node(); node != nil && field != ""; {
+	for node := d.location.node(); node != nil && field != ""; {
 		var label *yaml.Node
-		if label, node, field = descend(node, field); label != nil {
-			line = d.written.source.lineOf(label)
+		label, node, field = descend(node, field)
+		if label != nil {
+			line = d.location.chunk.lineOf(label)
 		}
 	}
 	return line
@@ -62,7 +63,7 @@ func descend(node *yaml.Node, path string) (label, value *yaml.Node, rest string
 	case yaml.SequenceNode:
 		digits, after, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
 		if i, err := strconv.Atoi(digits); err == nil && i >= 0 && i < len(node.Content) {
-			return node.Content[i], resolve(node.Content[i]), strings.TrimPrefix(after, ".")
+			return node.Content[i], resolveAlias(node.Content[i]), strings.TrimPrefix(after, ".")
 		}
 	case yaml.MappingNode:
 		// Keys may hold dots and brackets themselves, so the longest that fits wins.

@@ -30,36 +30,36 @@ type file struct {
 	name     string
 	inFolder bool // found by a walk, so maybe not meant as a manifest
 
-	sources   []*source
+	chunks    []*chunk
 	oversized bool
 	err       error
 }
 
 // Load reads files, folders (recursively, without hidden entries) and "-" for stdin, and returns their objects in order.
-// Bad YAML is a Finding, and spoils only its own document. A file that cannot be read is an error.
+// Bad YAML is a Finding, and the other documents are still read. A file that cannot be read is an error.
 func Load(paths []string, stdin io.Reader) ([]*Document, []Finding, error) {
-	files, err := list(paths)
+	files, err := listFiles(paths)
 	if err != nil {
 		return nil, nil, err
 	}
 	Parallel(len(files), func(i int) { files[i].err = files[i].read(stdin) })
 
-	var sources []*source
+	var chunks []*chunk
 	for _, f := range files {
 		if f.err != nil {
 			return nil, nil, f.err
 		}
-		sources = append(sources, f.sources...)
+		chunks = append(chunks, f.chunks...)
 	}
-	Parallel(len(sources), func(i int) { sources[i].load() })
+	Parallel(len(chunks), func(i int) { chunks[i].load() })
 
 	var docs []*Document
 	var findings []Finding
 	for _, f := range files {
 		before := len(docs) + len(findings)
-		for _, s := range f.sources {
-			docs = append(docs, s.docs...)
-			findings = append(findings, s.findings...)
+		for _, c := range f.chunks {
+			docs = append(docs, c.docs...)
+			findings = append(findings, c.findings...)
 		}
 		whole := &Document{File: f.name}
 		switch {
@@ -74,8 +74,8 @@ func Load(paths []string, stdin io.Reader) ([]*Document, []Finding, error) {
 	return docs, findings, nil
 }
 
-// list expands folders, and names each file once.
-func list(paths []string) ([]*file, error) {
+// listFiles expands folders, and names each file once.
+func listFiles(paths []string) ([]*file, error) {
 	var files []*file
 	seen := map[string]bool{}
 	add := func(name string, inFolder bool) {
@@ -133,16 +133,17 @@ func (f *file) read(input io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.name, err)
 	}
-	if f.oversized = len(raw) > MaxFileSize; f.oversized {
+	if len(raw) > MaxFileSize {
+		f.oversized = true
 		return nil
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.name, err)
 	}
-	// A folder's other YAML and JSON need not even parse.
+	// A folder may have YAML and JSON that is no manifest. It is not parsed, so it need not be valid.
 	if !f.inFolder || bytes.Contains(text, []byte("apiVersion")) || bytes.Contains(text, []byte("kind")) {
-		f.sources = split(f.name, text)
+		f.chunks = split(f.name, text)
 	}
 	return nil
 }

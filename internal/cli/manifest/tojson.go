@@ -18,10 +18,10 @@ const (
 
 // converter writes a syntax tree as the JSON that kubectl would send, except that dates and keys stay as they were typed.
 type converter struct {
-	json        []byte
-	visited     int
-	limit       int
-	repeatsKeys bool
+	json             []byte
+	visited          int
+	limit            int
+	hasDuplicateKeys bool
 }
 
 func newConverter(size int) *converter {
@@ -30,7 +30,8 @@ func newConverter(size int) *converter {
 
 // visit counts the work that a node takes against the limits.
 func (c *converter) visit(node *yaml.Node, depth int) error {
-	if c.visited += 1 + len(node.Content); c.visited+len(c.json) > c.limit {
+	c.visited += 1 + len(node.Content)
+	if c.visited+len(c.json) > c.limit {
 		return fmt.Errorf("line %d: aliases make this document too large; write it with fewer", node.Line)
 	}
 	if depth > maxDepth {
@@ -40,7 +41,7 @@ func (c *converter) visit(node *yaml.Node, depth int) error {
 }
 
 func (c *converter) value(node *yaml.Node, depth int) error {
-	node = resolve(node)
+	node = resolveAlias(node)
 	if err := c.visit(node, depth); err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (c *converter) separate(index int) {
 // entry is one key of a mapping.
 type entry struct {
 	key, value *yaml.Node
-	repeats    *yaml.Node // an earlier key of the same name, which this one replaces
+	duplicates *yaml.Node // an earlier key of the same name, which this one replaces
 }
 
 // entries lists a mapping's keys, each once: its own, then those that merge keys bring.
@@ -92,7 +93,7 @@ func (c *converter) entries(mapping *yaml.Node, depth int) ([]entry, error) {
 	index := map[string]int{}
 	var merged []*yaml.Node
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		key, value := resolve(mapping.Content[i]), resolve(mapping.Content[i+1])
+		key, value := resolveAlias(mapping.Content[i]), resolveAlias(mapping.Content[i+1])
 		earlier, repeated := index[key.Value]
 		switch {
 		case key.Kind != yaml.ScalarNode:
@@ -102,7 +103,7 @@ func (c *converter) entries(mapping *yaml.Node, depth int) ([]entry, error) {
 		case key.Tag == "!!merge":
 			merged = append(merged, value)
 		case repeated:
-			c.repeatsKeys = true
+			c.hasDuplicateKeys = true
 			entries[earlier] = entry{key, value, entries[earlier].key}
 		default:
 			index[key.Value] = len(entries)
@@ -110,7 +111,8 @@ func (c *converter) entries(mapping *yaml.Node, depth int) ([]entry, error) {
 		}
 	}
 	for _, other := range merged {
-		if other = resolve(other); other.Kind != yaml.MappingNode {
+		other = resolveAlias(other)
+		if other.Kind != yaml.MappingNode {
 			return nil, fmt.Errorf("line %d: << takes a mapping, as in <<: *defaults", other.Line)
 		}
 		if err := c.visit(other, depth+1); err != nil {
@@ -137,15 +139,15 @@ func entriesOf(mapping *yaml.Node) []entry {
 	return entries
 }
 
-func resolve(node *yaml.Node) *yaml.Node {
+func resolveAlias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}
 	return node
 }
 
-// oldBooleans are the words that kubectl, which reads YAML 1.1, takes for true and false.
-var oldBooleans = map[string]bool{
+// yaml11Booleans are the words that kubectl, which reads YAML 1.1, takes for true and false.
+var yaml11Booleans = map[string]bool{
 	"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
 	"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
 }
@@ -153,7 +155,7 @@ var oldBooleans = map[string]bool{
 func appendScalar(out []byte, node *yaml.Node) []byte {
 	switch node.Tag {
 	case "!!str":
-		if value, ok := oldBooleans[node.Value]; ok && node.Style == 0 {
+		if value, ok := yaml11Booleans[node.Value]; ok && node.Style == 0 {
 			return strconv.AppendBool(out, value)
 		}
 	case "!!null", "!!bool", "!!int", "!!float":
