@@ -23,35 +23,35 @@ const (
 
 const limitsPath = "autoscaling_config.autoscaling_limits."
 
-func (r *remote) instance(ctx context.Context) (*instancepb.Instance, error) {
-	return r.admin.GetInstance(ctx, &instancepb.GetInstanceRequest{Name: r.name()}, r.options...)
+func (c *instanceClient) instance(ctx context.Context) (*instancepb.Instance, error) {
+	return c.admin.GetInstance(ctx, &instancepb.GetInstanceRequest{Name: c.name()}, c.options...)
 }
 
 // readOnly reports whether Google says that the identity may not update the instance.
-func (r *remote) readOnly(ctx context.Context) (bool, error) {
-	held, err := r.admin.TestIamPermissions(ctx,
-		&iampb.TestIamPermissionsRequest{Resource: r.name(), Permissions: []string{permissionUpdate}}, r.options...)
-	return err == nil && !slices.Contains(held.GetPermissions(), permissionUpdate), err
+func (c *instanceClient) readOnly(ctx context.Context) (bool, error) {
+	granted, err := c.admin.TestIamPermissions(ctx,
+		&iampb.TestIamPermissionsRequest{Resource: c.name(), Permissions: []string{permissionUpdate}}, c.options...)
+	return err == nil && !slices.Contains(granted.GetPermissions(), permissionUpdate), err
 }
 
 // update starts an operation and returns its name.
-func (r *remote) update(ctx context.Context, request *instancepb.UpdateInstanceRequest) (string, error) {
-	request.Instance.Name = r.name()
-	operation, err := r.admin.UpdateInstance(ctx, request, r.options...)
+func (c *instanceClient) update(ctx context.Context, request *instancepb.UpdateInstanceRequest) (string, error) {
+	request.Instance.Name = c.name()
+	operation, err := c.admin.UpdateInstance(ctx, request, c.options...)
 	if err != nil {
 		return "", err
 	}
 	return operation.Name(), nil
 }
 
-func (r *remote) operation(ctx context.Context, name string) (*longrunningpb.Operation, error) {
-	return r.admin.GetOperation(ctx, &longrunningpb.GetOperationRequest{Name: name}, r.options...)
+func (c *instanceClient) operation(ctx context.Context, name string) (*longrunningpb.Operation, error) {
+	return c.admin.GetOperation(ctx, &longrunningpb.GetOperationRequest{Name: name}, c.options...)
 }
 
 // runningUpdate returns the instance's unfinished update, whoever started it, or nil.
-func (r *remote) runningUpdate(ctx context.Context) (*longrunningpb.Operation, error) {
-	request := &longrunningpb.ListOperationsRequest{Name: r.name() + "/operations"}
-	for operation, err := range r.admin.ListOperations(ctx, request, r.options...).All() {
+func (c *instanceClient) runningUpdate(ctx context.Context) (*longrunningpb.Operation, error) {
+	request := &longrunningpb.ListOperationsRequest{Name: c.name() + "/operations"}
+	for operation, err := range c.admin.ListOperations(ctx, request, c.options...).All() {
 		if err != nil {
 			return nil, err
 		}

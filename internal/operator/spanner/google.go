@@ -26,9 +26,9 @@ const (
 	callTimeout        = 20 * time.Second
 )
 
-// google is the one pair of clients that all objects share. They hold no credentials, and being handed their
-// connections they look for none: each call carries its own token.
-type google struct {
+// googleClients is the one pair of clients that all objects share. They have no credentials: each call carries
+// its own token. They are given their connections, so they do not look for default credentials either.
+type googleClients struct {
 	endpoint  string
 	transport credentials.TransportCredentials
 	tokens    *tokens // nil in plaintext
@@ -38,25 +38,27 @@ type google struct {
 	metrics *monitoring.MetricClient
 }
 
-func newGoogle(o Options) *google {
+func newGoogle(o Options) *googleClients {
 	if o.Insecure {
-		return &google{endpoint: o.Endpoint, transport: insecure.NewCredentials()}
+		return &googleClients{endpoint: o.Endpoint, transport: insecure.NewCredentials()}
 	}
-	return &google{endpoint: o.Endpoint, transport: credentials.NewTLS(nil), tokens: newTokens(http.DefaultTransport)}
+	return &googleClients{endpoint: o.Endpoint, transport: credentials.NewTLS(nil), tokens: newTokens(http.DefaultTransport)}
 }
 
-// remote is one instance, as one identity reaches it.
-type remote struct {
+// instanceClient calls Google about one instance, as one identity.
+type instanceClient struct {
 	v1alpha1.SpannerInstance
 	admin   *instance.InstanceAdminClient
 	metrics *monitoring.MetricClient
 	options []gax.CallOption
 }
 
-func (r *remote) name() string { return "projects/" + r.ProjectID + "/instances/" + r.InstanceID }
+func (c *instanceClient) name() string {
+	return "projects/" + c.ProjectID + "/instances/" + c.InstanceID
+}
 
-func (g *google) reach(ctx context.Context, object types.NamespacedName, target v1alpha1.SpannerInstance, id identity) (*remote, error) {
-	// The controller retries, on its own clock and with the cause in a condition, so the clients do not.
+func (g *googleClients) clientFor(ctx context.Context, object types.NamespacedName, name v1alpha1.SpannerInstance, id identity) (*instanceClient, error) {
+	// The clients do not retry. The controller does, and shows the cause in a condition meanwhile.
 	options := []gax.CallOption{gax.WithRetry(func() gax.Retryer { return nil })}
 	if g.tokens != nil {
 		token, err := g.tokens.get(ctx, object, id)
@@ -74,10 +76,10 @@ func (g *google) reach(ctx context.Context, object types.NamespacedName, target 
 	if g.metrics == nil && err == nil {
 		g.metrics, err = connect(ctx, g, monitoringEndpoint, monitoring.NewMetricClient)
 	}
-	return &remote{target, g.admin, g.metrics, options}, err
+	return &instanceClient{name, g.admin, g.metrics, options}, err
 }
 
-func connect[C any](ctx context.Context, g *google, endpoint string, newClient func(context.Context, ...option.ClientOption) (*C, error)) (*C, error) {
+func connect[C any](ctx context.Context, g *googleClients, endpoint string, newClient func(context.Context, ...option.ClientOption) (*C, error)) (*C, error) {
 	conn, err := grpc.NewClient(cmp.Or(g.endpoint, endpoint), grpc.WithTransportCredentials(g.transport),
 		grpc.WithDisableServiceConfig(), grpc.WithChainUnaryInterceptor(withDeadline, refusePartial))
 	if err != nil {
@@ -93,13 +95,13 @@ func withDeadline(ctx context.Context, method string, request, reply any, conn *
 	return invoke(ctx, method, request, reply, conn, options...)
 }
 
-func (g *google) forget(object types.NamespacedName) {
+func (g *googleClients) forget(object types.NamespacedName) {
 	if g.tokens != nil {
 		g.tokens.forget(object)
 	}
 }
 
-func (g *google) close() (err error) {
+func (g *googleClients) close() (err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.admin != nil {

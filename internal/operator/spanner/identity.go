@@ -29,7 +29,7 @@ func (r *reconciler) identify(ctx context.Context, object *v1alpha1.SpannerAutos
 		}
 	}
 	if needed := grantFor(object); !slices.ContainsFunc(r.grants, needed.coveredBy) {
-		return id, newFault(barred, reasonNotGranted, "the operator's own Google identity is not granted for this; "+
+		return id, conditionErrorf(unauthorized, reasonNotGranted, "the operator's own Google identity is not granted for this; "+
 			"give a key in spec.credentials.secretRef, or ask an administrator for --spanner-grant=%s", needed)
 	}
 	return id, nil
@@ -40,21 +40,22 @@ func (r *reconciler) readKey(ctx context.Context, namespace string, ref v1alpha1
 	var secret corev1.Secret
 	switch err := r.live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, &secret); {
 	case apierrors.IsForbidden(err):
-		return key, newFault(barred, reasonSecretForbidden, "%s: the operator may not read Secret %s; "+
+		return key, conditionErrorf(unauthorized, reasonSecretForbidden, "%s: the operator may not read Secret %s; "+
 			"ask an administrator to add %s to the Helm value spanner.secretNamespaces", field, ref.Name, namespace)
 	case apierrors.IsNotFound(err):
-		return key, newFault(barred, reasonSecretMissing, "%s.name: there is no Secret %s in this namespace; "+
+		return key, conditionErrorf(unauthorized, reasonSecretMissing, "%s.name: there is no Secret %s in this namespace; "+
 			"run kubectl create secret generic %[2]s -n %s --from-file=%s=KEY_FILE", field, ref.Name, namespace, ref.Key)
 	case err != nil:
 		return key, fmt.Errorf("reading Secret %s: %w", ref.Name, err)
 	}
 	data, found := secret.Data[ref.Key]
 	if !found {
-		return key, newFault(barred, reasonSecretMissing, "%s.key: Secret %s has no entry %s; "+
+		return key, conditionErrorf(unauthorized, reasonSecretMissing, "%s.key: Secret %s has no entry %s; "+
 			"kubectl describe secret %[2]s -n %[4]s lists its entries", field, ref.Name, ref.Key, namespace)
 	}
-	if key, err = parseKey(data); err != nil {
-		return key, newFault(barred, reasonKeyRefused, "%s: %s in Secret %s is refused: %v; "+
+	key, err = parseKey(data)
+	if err != nil {
+		return key, conditionErrorf(unauthorized, reasonKeyRefused, "%s: %s in Secret %s is refused: %v; "+
 			"store the file from gcloud iam service-accounts keys create, unchanged", field, ref.Key, ref.Name, err)
 	}
 	return key, nil

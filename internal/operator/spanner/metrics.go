@@ -24,11 +24,11 @@ const (
 )
 
 // read returns a utilization, which is unknown after an error and on an empty or partial reply.
-func (r *remote) read(ctx context.Context, m metric, resized, now time.Time) (sizing.Reading, error) {
-	found := r.metrics.ListTimeSeries(ctx, &monitoringpb.ListTimeSeriesRequest{
-		Name: "projects/" + r.ProjectID,
+func (c *instanceClient) read(ctx context.Context, m metric, resized, now time.Time) (sizing.Reading, error) {
+	found := c.metrics.ListTimeSeries(ctx, &monitoringpb.ListTimeSeriesRequest{
+		Name: "projects/" + c.ProjectID,
 		Filter: fmt.Sprintf(`%s AND resource.type="spanner_instance" AND resource.labels.project_id=%q AND resource.labels.instance_id=%q`,
-			m, r.ProjectID, r.InstanceID),
+			m, c.ProjectID, c.InstanceID),
 		Interval: &monitoringpb.TimeInterval{StartTime: timestamppb.New(now.Add(-sizing.Lookback)), EndTime: timestamppb.New(now)},
 		// Each region has the instance's whole capacity, so databases are summed and regions are not.
 		Aggregation: &monitoringpb.Aggregation{
@@ -38,7 +38,7 @@ func (r *remote) read(ctx context.Context, m metric, resized, now time.Time) (si
 			GroupByFields:      []string{"resource.location"},
 		},
 		View: monitoringpb.ListTimeSeriesRequest_FULL,
-	}, r.options...)
+	}, c.options...)
 
 	regions := map[string][]sizing.Point{}
 	for series, err := range found.All() {

@@ -21,8 +21,8 @@ const (
 	resizePoll   = 10 * time.Second
 	firstRetry   = 10 * time.Second
 	slowestRetry = 5 * time.Minute
-	// conflictTries is how often a pass is redone at once because its object changed under it.
-	conflictTries = 4
+	// conflictRetries is how often a reconciliation is repeated at once because its object changed meanwhile.
+	conflictRetries = 4
 )
 
 type reconciler struct {
@@ -32,14 +32,14 @@ type reconciler struct {
 	clock     clock.PassiveClock
 	calendars func(string) window.Calendar
 	grants    []Grant
-	google    *google
+	google    *googleClients
 	backoff   workqueue.TypedRateLimiter[reconcile.Request]
 }
 
-// Reconcile makes one pass over an object. It returns no error, which would discard the time of the next pass.
+// Reconcile never returns an error, since controller-runtime would then ignore RequeueAfter.
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	next, err := r.reconcile(ctx, r.cached, request)
-	for try := 0; apierrors.IsConflict(err) && try < conflictTries; try++ {
+	for try := 0; apierrors.IsConflict(err) && try < conflictRetries; try++ {
 		next, err = r.reconcile(ctx, r.live, request)
 	}
 	switch {
@@ -54,43 +54,43 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	return reconcile.Result{RequeueAfter: max(next.Sub(r.clock.Now()), time.Nanosecond)}, nil
 }
 
-// reconcile returns the time of the next pass. Its errors are the API server's; Google's go into the conditions.
+// reconcile returns when to reconcile again. Its errors are the API server's; Google's go into the conditions.
 func (r *reconciler) reconcile(ctx context.Context, reader client.Reader, request reconcile.Request) (time.Time, error) {
 	object := &v1alpha1.SpannerAutoscaler{}
 	if err := reader.Get(ctx, request.NamespacedName, object); err != nil {
 		return time.Time{}, err
 	}
-	p := &pass{reconciler: r, object: object, stored: object.DeepCopy(), now: r.clock.Now()}
+	rc := &reconciliation{reconciler: r, object: object, stored: object.DeepCopy(), now: r.clock.Now()}
 	if object.DeletionTimestamp != nil {
-		return p.now.Add(slowestRetry), nil
+		return rc.now.Add(slowestRetry), nil
 	}
-	err := p.run(ctx)
+	err := rc.run(ctx)
 	if apierrors.IsConflict(err) || ctx.Err() == context.Canceled {
 		return time.Time{}, err
 	}
-	p.conclude(err)
-	if err := p.store(ctx); err != nil {
+	rc.setConditions(err)
+	if err := rc.patchStatus(ctx); err != nil {
 		return time.Time{}, err
 	}
-	return p.next(request, err), nil
+	return rc.requeueAt(request, err), nil
 }
 
-func (p *pass) next(request reconcile.Request, err error) time.Time {
-	resizing := p.object.Status.Resize != nil
-	answerLost := resizing && p.sent // its operation is looked for soon, whatever the error
+func (rc *reconciliation) requeueAt(request reconcile.Request, err error) time.Time {
+	resizing := rc.object.Status.Resize != nil
+	answerLost := resizing && rc.sent // its operation is looked for soon, whatever the error
 	switch {
 	case err != nil && !answerLost:
-		return p.now.Add(p.backoff.When(request))
+		return rc.now.Add(rc.backoff.When(request))
 	case resizing:
 		// The backoff is kept, so that operations which keep failing are started ever more slowly.
-		return p.now.Add(resizePoll)
+		return rc.now.Add(resizePoll)
 	}
-	p.backoff.Forget(request)
-	next := p.now.Add(idlePoll)
-	if p.belowMin() {
-		next = p.now.Add(resizePoll)
+	rc.backoff.Forget(request)
+	next := rc.now.Add(idlePoll)
+	if rc.belowMin() {
+		next = rc.now.Add(resizePoll)
 	}
-	if until := p.decision.Until; !until.IsZero() && until.Before(next) {
+	if until := rc.decision.Until; !until.IsZero() && until.Before(next) {
 		return until
 	}
 	return next

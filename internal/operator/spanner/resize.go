@@ -25,7 +25,7 @@ import (
 //  3. Call UpdateInstance.
 //  4. Store the operation's name.
 //
-// A resize without a name may or may not have reached Google. Nothing is sent until that is settled.
+// A resize without a name may or may not have reached Google. Nothing is sent until that is known.
 const (
 	// arrivalLimit is how long a request may still be on its way, as from a leader that was just replaced.
 	arrivalLimit = 3 * callTimeout
@@ -33,43 +33,44 @@ const (
 	longestResize = 65 * time.Minute
 )
 
-// outcome is how a resize ended.
-type outcome struct {
-	at      time.Time // zero if unknown
-	failure string
-	unseen  bool // the operation was never found, so perhaps there was none
+// resizeResult is how a resize ended.
+type resizeResult struct {
+	at       time.Time // zero if unknown
+	failure  string
+	notFound bool // the operation was never found, so perhaps there was none
 }
 
 // startResize sends a request that sets a size, or limits if the size is 0.
-func (p *pass) startResize(ctx context.Context, size int32, request *instancepb.UpdateInstanceRequest, note string) error {
+func (rc *reconciliation) startResize(ctx context.Context, size int32, request *instancepb.UpdateInstanceRequest, note string) error {
 	// Listing takes a permission that an account may lack. Google then still rejects a second update.
-	running, err := p.remote.runningUpdate(ctx)
+	running, err := rc.api.runningUpdate(ctx)
 	if err != nil {
 		log.FromContext(ctx).V(1).Info("Cannot list operations", "error", err)
 	}
 	if running != nil {
-		p.adopt(running)
-		p.awaitResize()
+		rc.adopt(running)
+		rc.reportResize()
 		return nil
 	}
 
-	resize := &v1alpha1.SpannerResize{ProcessingUnits: size, StartTime: metav1.NewTime(p.clock.Now()).Rfc3339Copy()}
-	p.object.Status.Resize = resize
-	if err := p.store(ctx); err != nil {
-		// If the write did arrive, the next pass finds it and settles it as any other resize without a name.
-		p.object.Status.Resize = nil
+	resize := &v1alpha1.SpannerResize{ProcessingUnits: size, StartTime: metav1.NewTime(rc.clock.Now()).Rfc3339Copy()}
+	rc.object.Status.Resize = resize
+	if err := rc.patchStatus(ctx); err != nil {
+		// If the write did arrive, the next reconciliation treats it as any other resize without a name.
+		rc.object.Status.Resize = nil
 		return fmt.Errorf("storing the resize before sending it: %w", err)
 	}
-	p.sent = true
-	if resize.Operation, err = p.remote.update(ctx, request); err != nil {
+	rc.sent = true
+	resize.Operation, err = rc.api.update(ctx, request)
+	if err != nil {
 		if refused(err) {
-			p.object.Status.Resize = nil
+			rc.object.Status.Resize = nil
 		}
-		return callFault(err, permissionUpdate)
+		return callError(err, permissionUpdate)
 	}
 	log.FromContext(ctx).Info(note, "operation", resize.Operation)
-	p.events.Eventf(p.object, nil, corev1.EventTypeNormal, string(sizing.Resizing), "Resize", "%s", note)
-	p.awaitResize()
+	rc.events.Eventf(rc.object, nil, corev1.EventTypeNormal, string(sizing.Resizing), "Resize", "%s", note)
+	rc.reportResize()
 	return nil
 }
 
@@ -83,21 +84,22 @@ func refused(err error) bool {
 	return false
 }
 
-func (p *pass) adopt(operation *longrunningpb.Operation) {
-	resize := &v1alpha1.SpannerResize{Operation: operation.GetName(), StartTime: metav1.NewTime(p.now).Rfc3339Copy()}
+// adopt makes a running update the resize under way, whoever started it.
+func (rc *reconciliation) adopt(operation *longrunningpb.Operation) {
+	resize := &v1alpha1.SpannerResize{Operation: operation.GetName(), StartTime: metav1.NewTime(rc.now).Rfc3339Copy()}
 	if goal := updateMetadata(operation).GetInstance(); goal.GetAutoscalingConfig() == nil {
 		resize.ProcessingUnits = sizeOf(goal)
 	}
-	p.object.Status.Resize = resize
+	rc.object.Status.Resize = resize
 }
 
-// awaitResize reports the resize under way. CPU is not read meanwhile, so the wanted size is the last one.
-func (p *pass) awaitResize() {
-	d := sizing.Decision{Reason: sizing.Resizing, Wanted: p.decision.Wanted}
-	resize := p.object.Status.Resize
+// reportResize reports the resize under way. CPU is not read meanwhile, so the wanted size is the last one.
+func (rc *reconciliation) reportResize() {
+	d := sizing.Decision{Reason: sizing.Resizing, Wanted: rc.decision.Wanted}
+	resize := rc.object.Status.Resize
 	if d.Wanted == 0 {
-		last := cmp.Or(p.stored.Status.DesiredProcessingUnits, resize.ProcessingUnits, sizeOf(p.instance))
-		d.Wanted = min(max(last, p.policy.Min), max(p.policy.Max, resize.ProcessingUnits))
+		last := cmp.Or(rc.stored.Status.DesiredProcessingUnits, resize.ProcessingUnits, sizeOf(rc.instance))
+		d.Wanted = min(max(last, rc.policy.Min), max(rc.policy.Max, resize.ProcessingUnits))
 	}
 	switch {
 	case resize.Operation == "":
@@ -107,30 +109,29 @@ func (p *pass) awaitResize() {
 	default:
 		d.Message = fmt.Sprintf("Google is resizing the instance to %d processing units", resize.ProcessingUnits)
 	}
-	p.decide(d)
+	rc.setDecision(d)
 }
 
 // pollResize returns how the stored resize ended, or nil if there is none or it may still be running.
-func (p *pass) pollResize(ctx context.Context) (*outcome, error) {
-	resize := p.object.Status.Resize
+func (rc *reconciliation) pollResize(ctx context.Context) (*resizeResult, error) {
+	resize := rc.object.Status.Resize
 	if resize == nil {
 		return nil, nil
 	}
 	if resize.Operation == "" {
-		return p.findResize(ctx), nil
+		return rc.findResize(ctx), nil
 	}
-	operation, err := p.remote.operation(ctx, resize.Operation)
+	operation, err := rc.api.operation(ctx, resize.Operation)
 	switch {
 	case status.Code(err) == codes.NotFound: // Google forgets operations some days after they end
-		return &outcome{unseen: true}, nil
+		return &resizeResult{notFound: true}, nil
 	case err != nil:
-		f := callFault(err, permissionPoll)
-		f.severity = min(f.severity, stalled) // its resize is running, so the object keeps its claim
-		return nil, f
+		// The object's resize is running, so no duplicate may take over.
+		return nil, callError(err, permissionPoll).keepAuthorized()
 	case !operation.GetDone():
 		return nil, nil
 	}
-	ended := &outcome{}
+	ended := &resizeResult{}
 	if end := updateMetadata(operation).GetEndTime(); end != nil {
 		ended.at = end.AsTime()
 	}
@@ -141,37 +142,41 @@ func (p *pass) pollResize(ctx context.Context) (*outcome, error) {
 }
 
 // findResize looks for the operation of a resize whose name was never stored.
-func (p *pass) findResize(ctx context.Context) *outcome {
-	running, err := p.remote.runningUpdate(ctx)
+func (rc *reconciliation) findResize(ctx context.Context) *resizeResult {
+	running, err := rc.api.runningUpdate(ctx)
 	if running != nil {
-		p.adopt(running)
+		rc.adopt(running)
 		return nil
 	}
-	patience := arrivalLimit
+	timeout := arrivalLimit
 	if err != nil {
-		patience = longestResize
+		timeout = longestResize
 	}
-	if p.now.Before(p.object.Status.Resize.StartTime.Add(patience)) {
+	if rc.now.Before(rc.object.Status.Resize.StartTime.Add(timeout)) {
 		return nil
 	}
-	return &outcome{unseen: true}
+	return &resizeResult{notFound: true}
 }
 
-// settleResize forgets a resize that is over, and returns a fault if it did not deliver.
-func (p *pass) settleResize(ended *outcome) error {
-	resize, size := p.object.Status.Resize, sizeOf(p.instance)
-	// Reads show the old size until the operation ends, so the new size settles a resize without a name.
-	if ended == nil && (resize == nil || resize.Operation != "" || size != resize.ProcessingUnits) {
+// finishResize clears a resize that is over, and returns an error if it failed or fell short.
+func (rc *reconciliation) finishResize(ended *resizeResult) error {
+	resize, size := rc.object.Status.Resize, sizeOf(rc.instance)
+	if resize == nil {
 		return nil
 	}
-	p.object.Status.Resize = nil
+	// Reads show the old size until the operation ends, so the new size proves that a resize without a name is over.
+	reachedUnnamed := resize.Operation == "" && size == resize.ProcessingUnits
+	if ended == nil && !reachedUnnamed {
+		return nil
+	}
+	rc.object.Status.Resize = nil
 	switch {
-	case ended == nil || ended.unseen:
+	case ended == nil || ended.notFound:
 		return nil
 	case ended.failure != "":
-		return newFault(passing, reasonResizeFailed, "the update failed, and the instance has %d processing units: %s", size, ended.failure)
+		return conditionErrorf(transient, reasonResizeFailed, "the update failed, and the instance has %d processing units: %s", size, ended.failure)
 	case size < resize.ProcessingUnits:
-		return newFault(passing, reasonResizeFailed, "Google delivered %d of the %d processing units that were asked for", size, resize.ProcessingUnits)
+		return conditionErrorf(transient, reasonResizeFailed, "Google delivered %d of the %d processing units that were asked for", size, resize.ProcessingUnits)
 	}
 	return nil
 }

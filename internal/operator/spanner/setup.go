@@ -37,7 +37,7 @@ func Setup(mgr manager.Manager, clock clock.WithTicker, calendars func(string) w
 	}
 	return builder.ControllerManagedBy(mgr).
 		For(&v1alpha1.SpannerAutoscaler{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(&v1alpha1.SpannerAutoscaler{}, handler.EnqueueRequestsFromMapFunc(r.wakeRivals), builder.WithPredicates(claimChanged)).
+		Watches(&v1alpha1.SpannerAutoscaler{}, handler.EnqueueRequestsFromMapFunc(r.requestsForDuplicates), builder.WithPredicates(eligibilityChanged)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
 			ReconciliationTimeout:   10 * callTimeout,

@@ -14,72 +14,73 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 )
 
-// conclude turns the result of a pass into conditions.
-func (p *pass) conclude(err error) {
-	status := &p.object.Status
-	status.ObservedGeneration = p.object.Generation
-	if warnings := p.problems.Warnings(); len(warnings) > 0 {
-		p.setCondition(v1alpha1.ConditionWarning, true, "Suspicious", strings.Join(warnings, "; "))
+// setConditions turns the result of a reconciliation into conditions.
+func (rc *reconciliation) setConditions(err error) {
+	status := &rc.object.Status
+	status.ObservedGeneration = rc.object.Generation
+	if warnings := rc.problems.Warnings(); len(warnings) > 0 {
+		rc.setCondition(v1alpha1.ConditionWarning, true, "Suspicious", strings.Join(warnings, "; "))
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionWarning)
 	}
 
-	f := &fault{reason: string(p.decision.Reason), message: p.decision.Message}
+	result := &conditionError{reason: string(rc.decision.Reason), message: rc.decision.Message}
 	if err != nil {
-		f = asFault(err)
-		if was := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); was == nil || was.Reason != f.reason {
-			p.events.Eventf(p.object, nil, corev1.EventTypeWarning, f.reason, "Reconcile", "%s", clip(f.message))
+		result = asConditionError(err)
+		if was := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); was == nil || was.Reason != result.reason {
+			rc.events.Eventf(rc.object, nil, corev1.EventTypeWarning, result.reason, "Reconcile", "%s", truncate(result.message))
 		}
 	}
-	p.setCondition(v1alpha1.ConditionReady, err == nil && p.decision.Reason.Healthy() && !p.belowMin(), f.reason, f.message)
-	if f.severity >= stalled {
-		p.setCondition(v1alpha1.ConditionStalled, true, f.reason, f.message)
+	ready := err == nil && rc.decision.Reason.Healthy() && !rc.belowMin()
+	rc.setCondition(v1alpha1.ConditionReady, ready, result.reason, result.message)
+	if result.severity >= stalled {
+		rc.setCondition(v1alpha1.ConditionStalled, true, result.reason, result.message)
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionStalled)
 	}
 	// An outage leaves Authorized as it was, so that it does not hand the instance to a younger object.
-	if f.severity == barred {
-		p.setCondition(v1alpha1.ConditionAuthorized, false, f.reason, f.message)
-	} else if p.instance != nil {
-		p.setCondition(v1alpha1.ConditionAuthorized, true, "Accepted", "Google accepts these credentials for the instance")
+	if result.severity == unauthorized {
+		rc.setCondition(v1alpha1.ConditionAuthorized, false, result.reason, result.message)
+	} else if rc.instance != nil {
+		rc.setCondition(v1alpha1.ConditionAuthorized, true, "Accepted", "Google accepts these credentials for the instance")
 	}
 }
 
-func (p *pass) setCondition(kind string, holds bool, reason, message string) {
+func (rc *reconciliation) setCondition(conditionType string, isTrue bool, reason, message string) {
 	condition := metav1.Condition{
-		Type: kind, Status: metav1.ConditionFalse, Reason: reason, Message: clip(message),
-		ObservedGeneration: p.object.Generation, LastTransitionTime: metav1.NewTime(p.now),
+		Type: conditionType, Status: metav1.ConditionFalse, Reason: reason, Message: truncate(message),
+		ObservedGeneration: rc.object.Generation, LastTransitionTime: metav1.NewTime(rc.now),
 	}
-	if holds {
+	if isTrue {
 		condition.Status = metav1.ConditionTrue
 	}
-	meta.SetStatusCondition(&p.object.Status.Conditions, condition)
+	meta.SetStatusCondition(&rc.object.Status.Conditions, condition)
 }
 
-// clip keeps a message within what the API server accepts for an Event.
-func clip(message string) string {
+// truncate keeps a message within what the API server accepts for an Event.
+func truncate(message string) string {
 	const limit = 1024
 	return strings.ToValidUTF8(message[:min(len(message), limit)], "")
 }
 
-// store writes the status if it has changed, and only to the version of the object that was read. Once a
+// patchStatus writes the status if it has changed, and only to the version of the object that was read. Once a
 // resize has been sent its name must not be lost to an edit of the spec, so any version of that object will do.
-func (p *pass) store(ctx context.Context) error {
-	p.object.Status.ProcessingUnits = p.capacity()
-	if equality.Semantic.DeepEqual(p.object.Status, p.stored.Status) {
+func (rc *reconciliation) patchStatus(ctx context.Context) error {
+	rc.object.Status.ProcessingUnits = rc.capacity()
+	if equality.Semantic.DeepEqual(rc.object.Status, rc.stored.Status) {
 		return nil
 	}
-	patch := client.MergeFromWithOptions(p.stored, client.MergeFromWithOptimisticLock{})
-	if p.sent {
-		base := p.stored.DeepCopy()
-		base.UID = "" // puts the UID in the patch, which a namesake then rejects
+	patch := client.MergeFromWithOptions(rc.stored, client.MergeFromWithOptimisticLock{})
+	if rc.sent {
+		base := rc.stored.DeepCopy()
+		base.UID = "" // puts the UID in the patch, so a new object of the same name rejects it
 		patch = client.MergeFrom(base)
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	if err := p.cached.Status().Patch(ctx, p.object.DeepCopy(), patch); err != nil {
+	if err := rc.cached.Status().Patch(ctx, rc.object.DeepCopy(), patch); err != nil {
 		return fmt.Errorf("writing status: %w", err)
 	}
-	p.stored = p.object.DeepCopy()
+	rc.stored = rc.object.DeepCopy()
 	return nil
 }

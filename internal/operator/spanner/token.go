@@ -49,7 +49,7 @@ func (t *tokens) get(ctx context.Context, object types.NamespacedName, id identi
 	if !found || held.identity != id {
 		provider, err := t.provider(id)
 		if err != nil {
-			return "", tokenFault(err)
+			return "", tokenError(err)
 		}
 		held = heldTokens{id, provider}
 		t.mu.Lock()
@@ -60,7 +60,7 @@ func (t *tokens) get(ctx context.Context, object types.NamespacedName, id identi
 	defer cancel()
 	token, err := held.provider.Token(ctx)
 	if err != nil {
-		return "", tokenFault(err)
+		return "", tokenError(err)
 	}
 	return bearer(token.Value), nil
 }
@@ -98,8 +98,8 @@ func (t *tokens) base(key serviceAccountKey) (*auth.Credentials, error) {
 	return auth.NewCredentials(&auth.CredentialsOptions{TokenProvider: auth.NewCachedTokenProvider(provider, nil)}), nil
 }
 
-// outageTransport turns a server's own trouble into a failed request, since the impersonate package
-// reports it in the same way as a refusal.
+// outageTransport turns a 429 or 5xx response into a failed request, since the impersonate package
+// would report it in the same way as a refusal.
 type outageTransport struct{ http.RoundTripper }
 
 func (t outageTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -111,13 +111,13 @@ func (t outageTransport) RoundTrip(request *http.Request) (*http.Response, error
 	return response, err
 }
 
-func tokenFault(err error) *fault {
+func tokenError(err error) *conditionError {
 	_, unanswered := errors.AsType[*url.Error](err)
 	_, refused := errors.AsType[*auth.Error](err) // a key refused on the way to impersonating is both
 	if unanswered && !refused {
-		return newFault(passing, reasonUnavailable, "getting an access token: %v", err)
+		return conditionErrorf(transient, reasonUnavailable, "getting an access token: %v", err)
 	}
-	return newFault(barred, reasonCredentialsRejected, "no access token for spec.credentials: %v", err)
+	return conditionErrorf(unauthorized, reasonCredentialsRejected, "no access token for spec.credentials: %v", err)
 }
 
 // bearer is an access token as gRPC's per-call credentials. gRPC refuses to send it in plaintext.
