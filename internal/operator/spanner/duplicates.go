@@ -29,9 +29,9 @@ func (r *reconciler) duplicates(ctx context.Context, object *v1alpha1.SpannerAut
 	return duplicates, nil
 }
 
-// claims reports whether an object may act, and so keeps younger duplicates from acting. Anyone can name any
+// eligible reports whether an object may act, and so keeps younger duplicates from acting. Anyone can name any
 // instance, so an object counts only if it is Authorized, or has not been reconciled yet.
-func claims(object *v1alpha1.SpannerAutoscaler) bool {
+func eligible(object *v1alpha1.SpannerAutoscaler) bool {
 	conditions := object.Status.Conditions
 	return object.DeletionTimestamp == nil && (len(conditions) == 0 || meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionAuthorized))
 }
@@ -58,7 +58,7 @@ func (rc *reconciliation) checkDuplicates(ctx context.Context) error {
 	}
 	oldest := rc.object
 	for _, other := range duplicates {
-		if claims(other) && older(other, oldest) {
+		if eligible(other) && older(other, oldest) {
 			oldest = other
 		}
 	}
@@ -71,7 +71,7 @@ func (rc *reconciliation) checkDuplicates(ctx context.Context) error {
 // eligibilityChanged passes the events after which another object may have to act, or to stop.
 var eligibilityChanged = predicate.Funcs{
 	UpdateFunc: func(e event.UpdateEvent) bool {
-		return claims(e.ObjectOld.(*v1alpha1.SpannerAutoscaler)) != claims(e.ObjectNew.(*v1alpha1.SpannerAutoscaler))
+		return eligible(e.ObjectOld.(*v1alpha1.SpannerAutoscaler)) != eligible(e.ObjectNew.(*v1alpha1.SpannerAutoscaler))
 	},
 }
 

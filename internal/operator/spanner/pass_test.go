@@ -114,7 +114,7 @@ func TestUnknownNeverShrinksAndTheFloorHolds(t *testing.T) {
 			w.apply(w.orders, byCPU+c.more)
 			w.run(3 * time.Minute)
 			w.want(w.orders, false, c.reason)
-			wantEqual(t, "the claim", claims(w.get(w.orders)), true)
+			wantEqual(t, "eligible", eligible(w.get(w.orders)), true)
 			w.wantSizes()
 
 			reads := len(w.google.Calls("ListTimeSeries"))

@@ -22,11 +22,11 @@ type tokens struct {
 	http *http.Client
 	own  func() (*auth.Credentials, error) // discovers the operator's identity
 
-	mu   sync.Mutex
-	held map[types.NamespacedName]heldTokens
+	mu     sync.Mutex
+	cached map[types.NamespacedName]cachedProvider
 }
 
-type heldTokens struct {
+type cachedProvider struct {
 	identity identity
 	provider auth.TokenProvider
 }
@@ -38,27 +38,27 @@ func newTokens(transport http.RoundTripper) *tokens {
 		own: func() (*auth.Credentials, error) {
 			return credentials.DetectDefault(&credentials.DetectOptions{Scopes: scopes, Client: client})
 		},
-		held: map[types.NamespacedName]heldTokens{},
+		cached: map[types.NamespacedName]cachedProvider{},
 	}
 }
 
 func (t *tokens) get(ctx context.Context, object types.NamespacedName, id identity) (bearer, error) {
 	t.mu.Lock()
-	held, found := t.held[object]
+	cached, found := t.cached[object]
 	t.mu.Unlock()
-	if !found || held.identity != id {
+	if !found || cached.identity != id {
 		provider, err := t.provider(id)
 		if err != nil {
 			return "", tokenError(err)
 		}
-		held = heldTokens{id, provider}
+		cached = cachedProvider{id, provider}
 		t.mu.Lock()
-		t.held[object] = held
+		t.cached[object] = cached
 		t.mu.Unlock()
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	token, err := held.provider.Token(ctx)
+	token, err := cached.provider.Token(ctx)
 	if err != nil {
 		return "", tokenError(err)
 	}
@@ -68,7 +68,7 @@ func (t *tokens) get(ctx context.Context, object types.NamespacedName, id identi
 func (t *tokens) forget(object types.NamespacedName) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	delete(t.held, object)
+	delete(t.cached, object)
 }
 
 func (t *tokens) provider(id identity) (auth.TokenProvider, error) {

@@ -122,7 +122,7 @@ func TestEachIdentityCallsWithItsOwnToken(t *testing.T) {
 
 	w.check(w.cluster.Client.Delete(t.Context(), w.get(w.orders)))
 	wantEqual(t, "the wait after deletion", w.pass(w.orders), 0)
-	wantEqual(t, "identities kept after deletion", len(w.reconciler.google.tokens.held), 0)
+	wantEqual(t, "identities kept after deletion", len(w.reconciler.google.tokens.cached), 0)
 }
 
 func TestATokenRefusalIsToldFromAnOutage(t *testing.T) {
