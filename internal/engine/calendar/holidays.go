@@ -17,7 +17,7 @@ func init() {
 	cal.DefaultLoc = time.UTC
 }
 
-// holidaysOf returns the days off of a country or region, that pass the filter.
+// holidaysOf returns those holidays of a country or region whose names the filter keeps.
 // A country that is listed only by its regions has the days that all of them share.
 func holidaysOf(text string, keeps func(name string) bool) (series, error) {
 	code := strings.ReplaceAll(strings.ToUpper(strings.TrimSpace(text)), "_", "-")
