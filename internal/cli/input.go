@@ -17,6 +17,7 @@ import (
 	"tidetable.dev/tidetable/internal/cli/importer"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
@@ -127,7 +128,7 @@ func printFindings(w io.Writer, findings []manifest.Finding) error {
 
 // say writes a message, in which text from manifests or from a cluster stays text.
 func (app *app) say(format string, args ...any) {
-	fmt.Fprintln(app.ErrOut, manifest.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(app.ErrOut, problem.Printable(fmt.Sprintf(format, args...)))
 }
 
 // namespaceOfNames is the namespace in which a KIND/NAME is sought among what was read; "" is any.

@@ -148,7 +148,7 @@ func (d *demand) draft(namespace, prefix, madeBy string) (*v1alpha1.Override, er
 		override.Spec.Until = new(metav1.NewTime(until))
 	}
 	compiled := source.Compile(override, source.Env{Now: now, OperatorNamespace: d.operatorNamespace, Kinds: kinds.Builtin})
-	life, problems := compiled.Life, compiled.Problems
+	life, problems := compiled.Lifetime, compiled.Problems
 	if !problems.Refused() && !life.Until.IsZero() && !life.Until.After(now) {
 		problems.Refuse(nil, "the end, %s, has passed; write a later time, or --for 2h", life.Until.In(zone).Format(time.RFC3339))
 	}

@@ -12,7 +12,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/utils/clock"
 
-	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
 // app is what every command shares.
@@ -49,7 +49,7 @@ func Main(ctx context.Context, args []string, streams genericiooptions.IOStreams
 		exit = &exitError{exitFailure, err}
 	}
 	if exit.cause != nil {
-		fmt.Fprintln(streams.ErrOut, "error:", manifest.Printable(err.Error()))
+		fmt.Fprintln(streams.ErrOut, "error:", problem.Printable(err.Error()))
 	}
 	return exit.code
 }

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/timeline"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 var (
@@ -119,14 +119,14 @@ func (p Plan) pageData() pageData {
 		), func(key laneKey) int { return intern(lanes, &keys, key) })
 	}
 	data.Lanes = make([]pageLane, len(keys))
-	manifest.Parallel(len(keys), func(i int) {
+	parallel.For(len(keys), func(i int) {
 		if keys[i].rule != nil {
 			data.Lanes[i] = p.ruleLane(keys[i].rule)
 		} else {
 			data.Lanes[i] = p.calendarLane(keys[i].holidays)
 		}
 	})
-	manifest.Parallel(len(p.Targets), func(i int) { p.fill(&data.Targets[i], p.Targets[i]) })
+	parallel.For(len(p.Targets), func(i int) { p.fill(&data.Targets[i], p.Targets[i]) })
 
 	series := map[rawList]int{}
 	for i := range data.Targets {

@@ -11,8 +11,8 @@ import (
 	ics "github.com/arran4/golang-ical"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
@@ -90,5 +90,5 @@ func (s *series) texts() (summary, description string) {
 	if len(s.targets) > listed {
 		lines = append(lines, "and "+Count(len(s.targets)-listed, "more target"))
 	}
-	return manifest.Printable(summary), strings.Join(collect(lines, manifest.Printable), "\n")
+	return problem.Printable(summary), strings.Join(collect(lines, problem.Printable), "\n")
 }

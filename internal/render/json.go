@@ -52,7 +52,7 @@ func valuesJSON(shape plan.Shape, s timeline.State) string {
 		return fmt.Sprintf(`{"suspendJobs": %s}`, marshal(certain(s.Least.Suspended, s.Most.Suspended)))
 	}
 	disruption := map[string]*string{}
-	for i, reason := range plan.Reasons {
+	for i, reason := range plan.DisruptionReasons {
 		disruption[reason] = certain(s.Least.Disruption[i].String(), s.Most.Disruption[i].String())
 	}
 	if len(s.Least.Limits) == 0 {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/timeline"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 // nextChanges is how many lines of coming changes end an overview.
@@ -41,7 +41,7 @@ func (p Plan) overview(w io.Writer) error {
 	a := p.axis(p.columns() - names - figures - 2)
 
 	summaries, usages := make([]summary, len(p.Targets)), make([]usage, len(p.Targets))
-	manifest.Parallel(len(p.Targets), func(i int) {
+	parallel.For(len(p.Targets), func(i int) {
 		line := p.Targets[i].Timeline(p.From, p.Until)
 		summaries[i], usages[i] = summarize(p.Targets[i], line, a), usageOf(p.Targets[i], line)
 	})

@@ -5,8 +5,8 @@ import (
 	"io"
 	"time"
 
-	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/timeline"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 // Plan is what to show.
@@ -24,7 +24,7 @@ func (p Plan) stream(w io.Writer, render func(buffer []byte, target int) []byte)
 	buffers := make([][]byte, 32)
 	for first := 0; first < len(p.Targets); first += len(buffers) {
 		batch := buffers[:min(len(buffers), len(p.Targets)-first)]
-		manifest.Parallel(len(batch), func(i int) { batch[i] = render(batch[i][:0], first+i) })
+		parallel.For(len(batch), func(i int) { batch[i] = render(batch[i][:0], first+i) })
 		for _, buffer := range batch {
 			if _, err := w.Write(buffer); err != nil {
 				return err

@@ -10,7 +10,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
@@ -150,5 +150,5 @@ func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 
 
 // row writes a line of cells, in which users' text cannot start a line or a cell, or steer the terminal.
 func row(w io.Writer, cells ...string) {
-	fmt.Fprintln(w, strings.TrimRight(strings.Join(collect(cells, manifest.Printable), "\t"), "\t "))
+	fmt.Fprintln(w, strings.TrimRight(strings.Join(collect(cells, problem.Printable), "\t"), "\t "))
 }

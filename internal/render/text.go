@@ -43,10 +43,10 @@ func describe(shape plan.Shape, s timeline.State) string {
 		return "suspendJobs=original"
 	}
 	var parts []string
-	for i, reason := range plan.Reasons {
+	for i, reason := range plan.DisruptionReasons {
 		parts = append(parts, reason+"="+orOriginal(certain(s.Least.Disruption[i], s.Most.Disruption[i])))
 	}
-	if same := strings.TrimPrefix(parts[0], plan.Reasons[0]); strings.HasSuffix(parts[1], same) && strings.HasSuffix(parts[2], same) {
+	if same := strings.TrimPrefix(parts[0], plan.DisruptionReasons[0]); strings.HasSuffix(parts[1], same) && strings.HasSuffix(parts[2], same) {
 		parts = []string{"disruption" + same}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Least.Limits)) {

@@ -15,6 +15,7 @@ import (
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/window"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 var (
@@ -45,7 +46,7 @@ type object struct {
 // convertEach makes a change of each item.
 func convertEach[T any](in *input, items []T, convert func(*change, T)) []*change {
 	changes := make([]*change, len(items))
-	manifest.Parallel(len(items), func(i int) {
+	parallel.For(len(items), func(i int) {
 		changes[i] = &change{input: in}
 		convert(changes[i], items[i])
 	})
@@ -92,7 +93,7 @@ type foreign[Spec any] struct {
 // decode warns of each key that would be dropped because the importer does not know it.
 func decode[Spec any](c *change, doc *manifest.Document) (*foreign[Spec], bool) {
 	var object foreign[Spec]
-	problems := doc.DecodeForeign(&object)
+	problems := doc.DecodeLenient(&object)
 	for i, p := range problems {
 		if p.Warning {
 			problems[i].Message = "not imported: " + p.Message

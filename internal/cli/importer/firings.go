@@ -9,6 +9,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 // firing is a rule of a tool that writes once each time that a cron fires, as Karmada and CronHPA do.
@@ -28,7 +29,7 @@ func (in *input) byTarget(docs []*manifest.Document) [][]*manifest.Document {
 			ScaleTargetRef targetRef `json:"scaleTargetRef"`
 		} `json:"spec"`
 	}, len(docs))
-	manifest.Parallel(len(docs), func(i int) { docs[i].Decode(&refs[i]) })
+	parallel.For(len(docs), func(i int) { docs[i].Decode(&refs[i]) })
 	targets := make(map[*manifest.Document]key, len(docs))
 	for i, doc := range docs {
 		targets[doc] = in.key(refs[i].Spec.ScaleTargetRef.Kind, doc.Namespace, refs[i].Spec.ScaleTargetRef.Name)

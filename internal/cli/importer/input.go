@@ -13,6 +13,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 var (
@@ -116,7 +117,7 @@ func (in *input) readOwn() *ownObjects {
 		} `json:"spec"`
 	}, len(docs))
 	// Their problems are for validation to report.
-	manifest.Parallel(len(docs), func(i int) { docs[i].Decode(&objects[i]) })
+	parallel.For(len(docs), func(i int) { docs[i].Decode(&objects[i]) })
 
 	for i, doc := range docs {
 		self, target := in.keyOf(doc), objects[i].Spec.Target

@@ -51,7 +51,7 @@ func (c *change) karpenter(doc *manifest.Document) {
 			c.refuse(at.index(i).child("nodes"), "%v", err)
 		}
 		for j, reason := range b.Reasons {
-			if err := oneOf(reason, plan.Reasons[:]); err != nil {
+			if err := oneOf(reason, plan.DisruptionReasons[:]); err != nil {
 				c.refuse(at.index(i).child("reasons").index(j), "%v", err)
 			}
 		}
@@ -69,7 +69,7 @@ func (c *change) karpenter(doc *manifest.Document) {
 		}
 	}
 	var unlimited []string
-	for i, reason := range plan.Reasons {
+	for i, reason := range plan.DisruptionReasons {
 		if base[i] == plan.Unlimited {
 			unlimited = append(unlimited, reason)
 		}
@@ -106,7 +106,7 @@ func (c *change) scheduledBudget(d *draft, at place, b budget.Budget, allowance 
 			"it is imported so. To allow more during its window, raise nodes in its rule")
 	}
 	var covered []int
-	for i, reason := range plan.Reasons {
+	for i, reason := range plan.DisruptionReasons {
 		if b.Reasons == nil || slices.Contains(b.Reasons, reason) {
 			covered = append(covered, i)
 		}
@@ -115,8 +115,8 @@ func (c *change) scheduledBudget(d *draft, at place, b budget.Budget, allowance 
 	for _, alike := range groupBy(covered, func(i int) plan.Allowance { return limited[i] }) {
 		var reasons []string
 		for _, i := range alike {
-			if len(alike) < len(plan.Reasons) {
-				reasons = append(reasons, plan.Reasons[i])
+			if len(alike) < len(plan.DisruptionReasons) {
+				reasons = append(reasons, plan.DisruptionReasons[i])
 			}
 		}
 		for nodes := range strings.SplitSeq(limited[alike[0]].String(), ",") {

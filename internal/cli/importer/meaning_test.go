@@ -26,7 +26,7 @@ import (
 const trials = 60
 
 // checkOutput reads the printed output back, and checks it as `validate` does.
-func checkOutput(t *testing.T, result Result) []*plan.Source {
+func checkOutput(t *testing.T, result Result) []*plan.RuleSet {
 	t.Helper()
 	if len(result.Output) == 0 {
 		return nil
@@ -35,7 +35,7 @@ func checkOutput(t *testing.T, result Result) []*plan.Source {
 	if err := v1alpha1.AddToScheme(scheme); err != nil {
 		t.Fatal(err)
 	}
-	var sources []*plan.Source
+	var sources []*plan.RuleSet
 	text := written(t, result.Output)
 	for _, doc := range load(t, text) {
 		obj, err := scheme.New(doc.GVK)

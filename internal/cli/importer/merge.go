@@ -12,6 +12,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 // identity tells apart kinds of the same name, as mercari's SpannerAutoscaler and Tidetable's.
@@ -52,7 +53,7 @@ func merge(in *input, changes []*change) Result {
 
 	nameAll(in, objects)
 	added := make([]*manifest.Document, len(objects))
-	manifest.Parallel(len(objects), func(i int) { added[i] = objects[i].document() })
+	parallel.For(len(objects), func(i int) { added[i] = objects[i].document() })
 
 	for _, doc := range in.docs {
 		if replacement, ok := replaced[identify(doc)]; !ok {

@@ -9,6 +9,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
 // phase orders the steps of all tools around the one moment at which the output is applied.
@@ -28,7 +29,7 @@ type step struct {
 }
 
 func (c *change) step(when phase, format string, args ...any) {
-	c.steps = append(c.steps, step{when, manifest.Printable(fmt.Sprintf(format, args...))})
+	c.steps = append(c.steps, step{when, problem.Printable(fmt.Sprintf(format, args...))})
 }
 
 // remove drops an object of the old tool, and says how.

@@ -13,12 +13,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 // Write prints documents as short YAML, with their keys in the order that they have.
 func Write(w io.Writer, docs []*manifest.Document) error {
 	texts, errs := make([][]byte, len(docs)), make([]error, len(docs))
-	manifest.Parallel(len(docs), func(i int) { texts[i], errs[i] = toYAML(docs[i].JSON) })
+	parallel.For(len(docs), func(i int) { texts[i], errs[i] = toYAML(docs[i].JSON) })
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}

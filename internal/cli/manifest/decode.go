@@ -23,8 +23,8 @@ func (d *Document) DecodeStrict(into runtime.Object) problem.List {
 	return d.decode(into, refuseBadKeys)
 }
 
-// DecodeForeign is DecodeStrict for another tool's kind, whose newer versions may have more keys: those are warnings.
-func (d *Document) DecodeForeign(into any) problem.List { return d.decode(into, warnBadKeys) }
+// DecodeLenient is DecodeStrict for another tool's kind, whose newer versions may have more keys: those are warnings.
+func (d *Document) DecodeLenient(into any) problem.List { return d.decode(into, warnBadKeys) }
 
 // Decode fills a struct that has only some of the document's fields, and refuses values of the wrong type.
 func (d *Document) Decode(into any) problem.List { return d.decode(into, ignoreBadKeys) }

@@ -74,7 +74,7 @@ func TestStrictnessOfKeys(t *testing.T) {
 	} {
 		docs, _ := loadText(t, text)
 		var s v1alpha1.Schedule
-		strict, foreign, lenient := docs[0].DecodeStrict(&s), docs[0].DecodeForeign(&s), docs[0].Decode(&s)
+		strict, foreign, lenient := docs[0].DecodeStrict(&s), docs[0].DecodeLenient(&s), docs[0].Decode(&s)
 		if len(strict) != 1 || !strict.Refused() || len(foreign) != 1 || foreign.Refused() || lenient != nil || s.Spec.Lead != "2m" {
 			t.Errorf("%s gave %v, %v, %v and lead %q", text, strict, foreign, lenient, s.Spec.Lead)
 		}

@@ -5,14 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
 
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 // Document is one object. It is immutable, and safe for concurrent use.
@@ -137,25 +136,12 @@ func (f Finding) String() string {
 	if object := f.Document.String(); object != "" {
 		parts = append(parts, object)
 	}
-	return Printable(strings.Join(append(parts, f.Problem.String()), ": "))
-}
-
-// Printable escapes control characters, so that text from a manifest cannot start a line or steer a terminal.
-func Printable(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
+	return problem.Printable(strings.Join(append(parts, f.Problem.String()), ": "))
 }
 
 // Texts returns each finding's String. For many it is quicker, since their lines are looked up in parallel.
 func Texts(findings []Finding) []string {
 	texts := make([]string, len(findings))
-	Parallel(len(findings), func(i int) { texts[i] = findings[i].String() })
+	parallel.For(len(findings), func(i int) { texts[i] = findings[i].String() })
 	return texts
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 const (
@@ -42,7 +43,7 @@ func Load(paths []string, stdin io.Reader) ([]*Document, []Finding, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	Parallel(len(files), func(i int) { files[i].err = files[i].read(stdin) })
+	parallel.For(len(files), func(i int) { files[i].err = files[i].read(stdin) })
 
 	var chunks []*chunk
 	for _, f := range files {
@@ -51,7 +52,7 @@ func Load(paths []string, stdin io.Reader) ([]*Document, []Finding, error) {
 		}
 		chunks = append(chunks, f.chunks...)
 	}
-	Parallel(len(chunks), func(i int) { chunks[i].load() })
+	parallel.For(len(chunks), func(i int) { chunks[i].load() })
 
 	var docs []*Document
 	var findings []Finding

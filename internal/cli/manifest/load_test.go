@@ -15,6 +15,7 @@ import (
 	kubectlyaml "sigs.k8s.io/yaml"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 func loadText(t testing.TB, text string) ([]*Document, []string) {
@@ -233,7 +234,7 @@ spec:
 				if err != nil || len(docs) != 10_000 {
 					b.Fatal(len(docs), err)
 				}
-				Parallel(len(docs), func(i int) { docs[i].DecodeStrict(&v1alpha1.Schedule{}) })
+				parallel.For(len(docs), func(i int) { docs[i].DecodeStrict(&v1alpha1.Schedule{}) })
 			}
 		})
 	}

@@ -19,6 +19,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 var (
@@ -97,7 +98,7 @@ func (p *Preview) kindsInUse() sets.Set[schema.GroupKind] {
 // putDocuments takes in the documents whose kinds it is given, and returns their objects.
 func (p *Preview) putDocuments(docs []*manifest.Document, kindOf func(schema.GroupVersionKind) *object.Kind) []*object.Object {
 	objects, errs := make([]*object.Object, len(docs)), make([]error, len(docs))
-	manifest.Parallel(len(docs), func(i int) {
+	parallel.For(len(docs), func(i int) {
 		if kind := kindOf(docs[i].GVK); kind != nil {
 			objects[i], errs[i] = kind.Decode(docs[i].JSON, p.options.Namespace)
 		}

@@ -16,6 +16,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/engine/timeline"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 // Options say how objects are read.
@@ -111,7 +112,7 @@ func (p *Preview) planTargets() {
 
 	targets := make([]*timeline.Target, len(keys))
 	advice := make([][]manifest.Finding, len(keys))
-	manifest.Parallel(len(keys), func(i int) {
+	parallel.For(len(keys), func(i int) {
 		planned := ledger.Preview(p.inventory, keys[i], p.records[keys[i]], p.options.Now)
 		targets[i], advice[i] = timeline.NewTarget(p.inventory, planned), p.advise(planned)
 	})

@@ -19,6 +19,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/validate"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 var ownKinds = []string{
@@ -51,7 +52,7 @@ func (p *Preview) readOwn(docs []*manifest.Document, serves func(schema.GroupKin
 	}
 	p.Checked = len(all)
 	compiled := make([]*calendar.Calendar, len(all))
-	manifest.Parallel(len(all), func(i int) {
+	parallel.For(len(all), func(i int) {
 		p.decode(&all[i])
 		if c, ok := all[i].object.(*v1alpha1.Calendar); ok {
 			compiled[i], _ = calendar.Compile(&c.Spec, p.options.Now) // validate.Object reports the problems
@@ -64,7 +65,7 @@ func (p *Preview) readOwn(docs []*manifest.Document, serves func(schema.GroupKin
 		}
 	}
 
-	manifest.Parallel(len(all), func(i int) {
+	parallel.For(len(all), func(i int) {
 		if o := &all[i]; o.object != nil {
 			var found problem.List
 			o.source, found = validate.Object(o.object, env)
@@ -110,7 +111,7 @@ func (p *Preview) decode(o *ownDocument) {
 	case o.doc.GVK.Version != v1alpha1.GroupVersion.Version:
 		o.problems.Refuse(field.NewPath("apiVersion"), "there is no version %q; write %s", o.doc.GVK.Version, v1alpha1.GroupVersion)
 	case p.live: // the cluster may be newer than this program
-		o.problems = o.doc.DecodeForeign(obj)
+		o.problems = o.doc.DecodeLenient(obj)
 	default:
 		o.problems = o.doc.DecodeStrict(obj)
 	}

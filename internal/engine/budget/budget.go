@@ -145,10 +145,10 @@ func (l List) hasUnscheduledNotIn(other List) bool {
 	return slices.ContainsFunc(l, func(b Budget) bool { return !b.scheduled() && !other.contains(b) })
 }
 
-// Without returns the pool's own budgets after someone edited a list that Tidetable wrote, one of the candidates.
+// OwnAfterEdit returns the pool's own budgets after someone edited a list that Tidetable wrote, one of the candidates.
 // The edit may have added entries, or removed some of the original.
 // If no entry of Tidetable's is left, the list was replaced, and edited is false.
-func (l List) Without(candidates []List, original List) (own List, edited bool) {
+func (l List) OwnAfterEdit(candidates []List, original List) (own List, edited bool) {
 	// The list that was edited is the candidate that explains the most entries.
 	var written List
 	own = l

@@ -70,7 +70,7 @@ func TestWithout(t *testing.T) {
 		`[{"nodes":"20%"}]`: "replaced",
 	} {
 		got := "replaced"
-		if own, edited := budget.Parse(live).Without([]budget.List{written}, original); edited {
+		if own, edited := budget.Parse(live).OwnAfterEdit([]budget.List{written}, original); edited {
 			got = own.String()
 		}
 		if got != want {

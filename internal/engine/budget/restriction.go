@@ -27,7 +27,7 @@ func stricterNodes(a, base plan.Allowance) (nodes [2]string) {
 type restriction struct {
 	start, end time.Time
 	nodes      string
-	reasons    [len(plan.Reasons)]bool
+	reasons    [len(plan.DisruptionReasons)]bool
 }
 
 // budget leaves the times out.
@@ -36,7 +36,7 @@ func (r restriction) budget() Budget {
 	if !slices.Contains(r.reasons[:], false) {
 		return b // no reasons means all
 	}
-	for i, reason := range plan.Reasons {
+	for i, reason := range plan.DisruptionReasons {
 		if r.reasons[i] {
 			b.Reasons = append(b.Reasons, reason)
 		}

@@ -94,7 +94,7 @@ func loosest(steps []plan.Step, until time.Time) plan.Disruption {
 
 func strictest(steps []plan.Step, from time.Time) plan.Disruption {
 	d := plan.NoBudget
-	for _, step := range plan.From(steps, from) {
+	for _, step := range plan.StepsFrom(steps, from) {
 		d = d.Stricter(step.Disruption)
 	}
 	return d

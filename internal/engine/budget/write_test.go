@@ -30,7 +30,7 @@ func planOf(t *testing.T, text string, own budget.List, ceilings bool) *plan.Pla
 	if ceilings {
 		subject.Ceilings = own.Ceilings("pool")
 	}
-	return plan.New(subject, []*plan.Source{source})
+	return plan.New(subject, []*plan.RuleSet{source})
 }
 
 // karpenter evaluates a list for each minute by Karpenter's rule: a budget is active from each firing for its duration,

@@ -69,7 +69,7 @@ func normalize(name string) string {
 
 // nameParts reads include or exclude.
 func (b *builder) nameParts(texts []string, path *field.Path) []string {
-	if !window.FitsList(texts, maxFilters, maxNameLength, path, &b.problems) {
+	if !window.CheckListLimits(texts, maxFilters, maxNameLength, path, &b.problems) {
 		return nil
 	}
 	parts := make([]string, len(texts))
@@ -100,7 +100,7 @@ func (b *builder) addDates(texts []string, path *field.Path) {
 	ranges, problems := window.ParseDates(texts, path)
 	b.problems = append(b.problems, problems...)
 	for _, r := range ranges {
-		days := func(year int) []occurrence { return []occurrence{wholeDays("", r.Walls(year))} }
+		days := func(year int) []occurrence { return []occurrence{wholeDays("", r.WallInterval(year))} }
 		if r.Yearly() {
 			b.addSeries(days, longestRecurring)
 		} else {
@@ -110,7 +110,7 @@ func (b *builder) addDates(texts []string, path *field.Path) {
 }
 
 func (b *builder) addHolidays(codes []string, path *field.Path) {
-	if !window.FitsList(codes, maxRegions, maxRegionLength, path, &b.problems) {
+	if !window.CheckListLimits(codes, maxRegions, maxRegionLength, path, &b.problems) {
 		return
 	}
 	for i, code := range codes {

@@ -49,7 +49,7 @@ func withHPABounds(kind *object.Kind) *object.Kind {
 		}
 		return object.Fields{intOrOriginal(original, minReplicas, v.Min, 1), intOrOriginal(original, maxReplicas, v.Max, 1)}
 	}
-	kind.Legal = func(v, original plan.Values) plan.Values {
+	kind.Normalize = func(v, original plan.Values) plan.Values {
 		if v.Max > 0 && v.Min == 0 { // only an HPA that already scales to zero may do so
 			v.Min = min(1, original.Min)
 		}

@@ -106,7 +106,7 @@ var budgetWriter = &object.AheadWriter{
 		for _, announced := range record.Announced {
 			written = append(written, budget.Parse(announced.Value))
 		}
-		if own, edited := budget.Parse(live).Without(written, budget.Parse(record.Original)); edited {
+		if own, edited := budget.Parse(live).OwnAfterEdit(written, budget.Parse(record.Original)); edited {
 			return own.String()
 		}
 		return live

@@ -39,7 +39,7 @@ var spannerAutoscaler = &object.Kind{
 		}
 		return fields
 	},
-	Legal: func(v, _ plan.Values) plan.Values {
+	Normalize: func(v, _ plan.Values) plan.Values {
 		return plan.Values{Min: v1alpha1.LegalProcessingUnits(v.Min), Max: v1alpha1.LegalProcessingUnits(v.Max)}
 	},
 	CheckRule: func(rule *plan.Rule, problems *problem.List) {

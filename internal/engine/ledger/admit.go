@@ -100,7 +100,7 @@ func (e *Entry) heldWarning(result *Result, held object.Desired) string {
 	if held.Object == result.Main && result.Autoscaler != nil {
 		then = result.Autoscaler.Ref().String() + " sets it"
 	}
-	because := result.Answer.Reasons()
+	because := result.Answer.RuleIDs()
 	if len(because) == 0 && len(result.Sources) > 0 { // budgets are held ahead of their rules
 		because = []string{result.Sources[0].ID}
 	}
@@ -109,7 +109,7 @@ func (e *Entry) heldWarning(result *Result, held object.Desired) string {
 
 // nextChange returns the first coming step that changes a held field, or the zero time.
 func (e *Entry) nextChange(result *Result, held object.Desired) (time.Time, object.Desired) {
-	for _, step := range plan.From(e.forecast.steps, result.At)[1:] {
+	for _, step := range plan.StepsFrom(e.forecast.steps, result.At)[1:] {
 		var next object.Desired
 		for _, d := range result.Desired(step.Answer, e.forecast.ahead, e.Records()) {
 			if d.Object == held.Object && d.Field == held.Field {

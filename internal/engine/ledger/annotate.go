@@ -103,7 +103,7 @@ func (e *Entry) annotationText(obs *Observed, o *object.Object, desired []object
 		return text
 	}
 	desired = slices.Clip(desired)
-	for _, step := range plan.From(e.forecast.steps, now) {
+	for _, step := range plan.StepsFrom(e.forecast.steps, now) {
 		desired = append(desired, obs.Desired(step.Answer, nil, e.Records())...)
 	}
 	return o.AnnotationFor(e.Records().Originals(o), desired)

@@ -105,7 +105,7 @@ func (e *Entry) desired(result *Result) []object.Desired {
 		return desired
 	}
 	e.updateForecast(&result.Observed, result.At)
-	steps := plan.From(e.forecast.steps, result.At)
+	steps := plan.StepsFrom(e.forecast.steps, result.At)
 	result.Answer, result.Original = steps[0].Answer, e.forecast.plan.Original
 	if len(steps) > 1 {
 		result.requeueBy(steps[1].At, true)

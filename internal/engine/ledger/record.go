@@ -68,7 +68,7 @@ func (e *Entry) recorded(writes []object.Desired, now time.Time) bool {
 func (e *Entry) nextRecord(obs *Observed, now time.Time) *v1alpha1.ScheduledTarget {
 	e.unshare()
 	if obs.Settable() != nil {
-		if len(plan.From(e.forecast.steps, now)) < len(e.forecast.steps) { // a step has passed, so there is room for another
+		if len(plan.StepsFrom(e.forecast.steps, now)) < len(e.forecast.steps) { // a step has passed, so there is room for another
 			e.forecast = nil
 		}
 		e.updateForecast(obs, now)
@@ -142,7 +142,7 @@ func (e *Entry) describe(a *plan.Answer) (values string, because []string) {
 	if a == nil {
 		return "", nil
 	}
-	return e.forecast.plan.Shape.Format(a.Values), a.Reasons()
+	return e.forecast.plan.Shape.Format(a.Values), a.RuleIDs()
 }
 
 // sameRecord overlooks the versions of the objects, which move with every status update.

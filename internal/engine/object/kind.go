@@ -64,8 +64,8 @@ type Kind struct {
 	// ManagedBy is another autoscaler that creates objects of this kind. Tidetable never writes those.
 	ManagedBy *Kind
 
-	// Legal turns planned values into ones that the kind accepts.
-	Legal func(v, original plan.Values) plan.Values
+	// Normalize turns planned values into ones that the kind accepts.
+	Normalize func(v, original plan.Values) plan.Values
 	// CheckRule refuses settings that no object of the kind can take.
 	CheckRule func(rule *plan.Rule, problems *problem.List)
 	// Advise warns of settings that one object will not follow as its owner expects.
@@ -105,8 +105,8 @@ func (k *Kind) UsesScale() bool { return k.Shape == plan.Count }
 // Subject describes to the plan an object of this kind that has these original values.
 func (k *Kind) Subject(original plan.Values) plan.Subject {
 	subject := plan.Subject{Shape: k.Shape, Original: original}
-	if k.Legal != nil {
-		subject.Legal = func(v plan.Values) plan.Values { return k.Legal(v, original) }
+	if k.Normalize != nil {
+		subject.Normalize = func(v plan.Values) plan.Values { return k.Normalize(v, original) }
 	}
 	return subject
 }

@@ -25,11 +25,11 @@ const (
 	suspendedField
 	limitsField
 	disruptionField // the first of several, one for each of the Reasons
-	numFields       = disruptionField + len(Reasons)
+	numFields       = disruptionField + len(DisruptionReasons)
 )
 
-// Reasons returns the IDs of the rules in Because.
-func (a *Answer) Reasons() []string {
+// RuleIDs returns the IDs of the rules in Because.
+func (a *Answer) RuleIDs() []string {
 	var ids []string
 	for _, rule := range a.Because {
 		ids = append(ids, rule.ID)

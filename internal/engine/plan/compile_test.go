@@ -82,11 +82,11 @@ func TestScheduleProblems(t *testing.T) {
 }
 
 func TestASuspendedRuleIsAbsent(t *testing.T) {
-	source := schedule(t, "s", `default: {min: 5}, rules: [
+	rules := schedule(t, "s", `default: {min: 5}, rules: [
 		{name: a, suspend: true, set: {min: 9}},
 		{name: b, when: {during: "09:00-17:00"}, set: {min: 7}}]`)
 	want := []string{"00:00 replicas=5", "09:00 replicas=7", "17:00 replicas=5"}
-	if got := timeline(plan.New(workload, []*plan.Source{source})); !slices.Equal(got, want) {
+	if got := timeline(plan.New(workload, []*plan.RuleSet{rules})); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -108,7 +108,7 @@ func TestOverrideProblems(t *testing.T) {
 
 func TestOverrideLife(t *testing.T) {
 	at := func(hour time.Duration) time.Time { return day.Add(hour * time.Hour) }
-	for spec, want := range map[string]plan.Life{
+	for spec, want := range map[string]plan.Lifetime{
 		"":                                    {From: day, TTL: 24 * time.Hour},
 		"for: 2h, ttlAfterFinished: 0s":       {From: day, Until: at(2)},
 		"from: 2027-03-01T09:00:00Z, for: 1d": {From: at(9), Until: at(33), TTL: 24 * time.Hour},

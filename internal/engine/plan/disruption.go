@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// Reasons are why Karpenter disrupts a node, in the order of a Disruption's entries.
-var Reasons = [...]string{"Drifted", "Empty", "Underutilized"}
+// DisruptionReasons are why Karpenter disrupts a node, in the order of a Disruption's entries.
+var DisruptionReasons = [...]string{"Drifted", "Empty", "Underutilized"}
 
-// Disruption is the allowance for each of the Reasons.
-type Disruption [len(Reasons)]Allowance
+// Disruption is the allowance for each of the DisruptionReasons.
+type Disruption [len(DisruptionReasons)]Allowance
 
 // Allowance is how many nodes may be disrupted at once. A count and a percentage cannot be compared without
 // knowing the pool's size, so both are kept and both apply.
@@ -63,7 +63,7 @@ func (a Allowance) String() string {
 
 // Restrict adds one budget. No reasons means all.
 func (d Disruption) Restrict(allowance Allowance, reasons []string) Disruption {
-	for i, reason := range Reasons {
+	for i, reason := range DisruptionReasons {
 		if reasons == nil || slices.Contains(reasons, reason) {
 			d[i] = d[i].Stricter(allowance)
 		}
@@ -85,7 +85,7 @@ func (d Disruption) String() string {
 	}
 	parts := make([]string, len(d))
 	for i, allowance := range d {
-		parts[i] = Reasons[i] + "=" + allowance.String()
+		parts[i] = DisruptionReasons[i] + "=" + allowance.String()
 	}
 	return strings.Join(parts, " ")
 }

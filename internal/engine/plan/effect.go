@@ -5,8 +5,8 @@ import "slices"
 // Effect returns the values that the defaults give without a rule, and with it.
 func (p *Plan) Effect(rule *Rule) (without, with Values) { return p.effect(rule, nil) }
 
-// Idle reports whether a Schedule's rule changes nothing, whether alone or over any one other rule.
-func (p *Plan) Idle(rule *Rule) bool {
+// HasNoEffect reports whether a Schedule's rule changes nothing, whether alone or over any one other rule.
+func (p *Plan) HasNoEffect(rule *Rule) bool {
 	if rule.IsDefault() || rule.isAtRule || rule.rank == overrideRank {
 		return false
 	}

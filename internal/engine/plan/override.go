@@ -12,17 +12,17 @@ import (
 
 const defaultTTL = 24 * time.Hour
 
-// Life is when an Override holds, and how long it is kept afterwards.
-type Life struct {
+// Lifetime is when an Override holds, and how long it is kept afterwards.
+type Lifetime struct {
 	From, Until time.Time // Until is zero while it is open
 	TTL         time.Duration
 }
 
 // CompileOverride compiles an Override's spec, all but its target. It starts when it was created, unless it says otherwise.
-func CompileOverride(id string, spec *v1alpha1.OverrideSpec, created time.Time) (*Source, Life, problem.List) {
+func CompileOverride(id string, spec *v1alpha1.OverrideSpec, created time.Time) (*RuleSet, Lifetime, problem.List) {
 	var problems problem.List
 	path := field.NewPath("spec")
-	life := Life{From: created, TTL: parseDuration(spec.TTLAfterFinished, defaultTTL, path.Child("ttlAfterFinished"), &problems)}
+	life := Lifetime{From: created, TTL: parseDuration(spec.TTLAfterFinished, defaultTTL, path.Child("ttlAfterFinished"), &problems)}
 	if spec.From != nil {
 		life.From = spec.From.Time
 	}
@@ -43,5 +43,5 @@ func CompileOverride(id string, spec *v1alpha1.OverrideSpec, created time.Time) 
 	}
 	rule := &Rule{ID: id, Name: id, Window: window.Between(life.From, life.Until), Set: new(spec.Set), rank: overrideRank}
 	problems = append(problems, rule.compileSettings()...)
-	return &Source{ID: id, Rules: []*Rule{rule}, Zone: time.UTC, Override: true}, life, problems
+	return &RuleSet{ID: id, Rules: []*Rule{rule}, Zone: time.UTC, Override: true}, life, problems
 }

@@ -14,8 +14,8 @@ import (
 type Subject struct {
 	Shape    Shape
 	Original Values
-	// Legal, if set, turns the final values into ones that the kind accepts.
-	Legal func(Values) Values
+	// Normalize, if set, turns the final values into ones that the kind accepts.
+	Normalize func(Values) Values
 	// Ceilings are the target's own scheduled budgets.
 	Ceilings []*Rule
 	// Guarded is true where scaling would lose data, so that no rule applies.
@@ -40,22 +40,22 @@ type Step struct {
 }
 
 // New combines sources. Their order does not matter.
-func New(subject Subject, sources []*Source) *Plan {
+func New(subject Subject, ruleSets []*RuleSet) *Plan {
 	p := &Plan{Subject: subject}
 	schedules, keeping := 0, 0
-	for _, source := range slices.SortedFunc(slices.Values(sources), func(a, b *Source) int { return cmp.Compare(a.ID, b.ID) }) {
+	for _, set := range slices.SortedFunc(slices.Values(ruleSets), func(a, b *RuleSet) int { return cmp.Compare(a.ID, b.ID) }) {
 		rules := &p.unshifted
-		if !source.Override {
+		if !set.Override {
 			rules = &p.scheduled
-			p.Lead, p.Linger = max(p.Lead, source.Lead), max(p.Linger, source.Linger)
-			p.Ramp = p.Ramp || source.Ramp
+			p.Lead, p.Linger = max(p.Lead, set.Lead), max(p.Linger, set.Linger)
+			p.Ramp = p.Ramp || set.Ramp
 			schedules++
-			if source.KeepDrift {
+			if set.KeepDrift {
 				keeping++
 			}
 		}
-		for _, rule := range source.Rules {
-			if subject.Shape.Takes(rule.Set) && !subject.Guarded {
+		for _, rule := range set.Rules {
+			if subject.Shape.Supports(rule.Set) && !subject.Guarded {
 				*rules = append(*rules, rule)
 			}
 		}
@@ -99,12 +99,12 @@ func (p *Plan) Steps(from, until time.Time) []Step {
 			at, scheduled = scheduled[1].At, scheduled[1:]
 		default:
 			at, segments = segments[1].at, segments[1:]
-			scheduled = From(scheduled, at)
+			scheduled = StepsFrom(scheduled, at)
 		}
 	}
 }
 
-// Scheduled is what the Schedules alone give, with lead and linger. Overrides, Ceilings and Legal are not applied.
+// Scheduled is what the Schedules alone give, with lead and linger. Overrides, Ceilings and Normalize are not applied.
 func (p *Plan) Scheduled(from, until time.Time) []Step {
 	original := &Answer{Values: p.Original}
 	answerOf := func(active []*Rule) *Answer { return p.apply(original, active) }
@@ -122,8 +122,8 @@ func (p *Plan) Scheduled(from, until time.Time) []Step {
 // finalAnswer applies the active rules to base, and makes the values legal for the kind.
 func (p *Plan) finalAnswer(base *Answer, active []*Rule) *Answer {
 	a := p.apply(base, active)
-	if p.Legal != nil {
-		a.Values = p.Legal(a.Values)
+	if p.Normalize != nil {
+		a.Values = p.Normalize(a.Values)
 	}
 	a.fillBecause()
 	return a
@@ -153,8 +153,8 @@ func (p *Plan) Upcoming(from time.Time, n int) (steps []Step, through time.Time)
 	}
 }
 
-// From drops the steps that have ended by t.
-func From(steps []Step, t time.Time) []Step {
+// StepsFrom drops the steps that have ended by t.
+func StepsFrom(steps []Step, t time.Time) []Step {
 	firstLater := sort.Search(len(steps), func(i int) bool { return steps[i].At.After(t) })
 	return steps[max(0, firstLater-1):]
 }

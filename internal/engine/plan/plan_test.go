@@ -19,22 +19,22 @@ import (
 
 var day = time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 
-func schedule(t testing.TB, name, text string) *plan.Source {
+func schedule(t testing.TB, name, text string) *plan.RuleSet {
 	t.Helper()
-	source, problems := plan.CompileSchedule(name, parse[v1alpha1.ScheduleSpec](t, text), nil)
+	rules, problems := plan.CompileSchedule(name, parse[v1alpha1.ScheduleSpec](t, text), nil)
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
-	return source
+	return rules
 }
 
-func override(t *testing.T, name, set string) *plan.Source {
+func override(t *testing.T, name, set string) *plan.RuleSet {
 	t.Helper()
-	source, _, problems := plan.CompileOverride(name, parse[v1alpha1.OverrideSpec](t, "set: {"+set+"}"), day)
+	rules, _, problems := plan.CompileOverride(name, parse[v1alpha1.OverrideSpec](t, "set: {"+set+"}"), day)
 	if err := problems.Err(); err != nil {
 		t.Fatal(err)
 	}
-	return source
+	return rules
 }
 
 var (
@@ -89,24 +89,24 @@ func TestRanks(t *testing.T) {
 		{pool, "limits: {cpu: 10, memory: 1Gi} > original: true", "disruption=10% cpu=100 s/b"},
 	} {
 		var rules []string
-		var sources []*plan.Source
+		var ruleSets []*plan.RuleSet
 		name := 'a'
 		for priority, rank := range strings.Split(c.ranks, " > ") {
 			for set := range strings.SplitSeq(rank, " | ") {
 				if set, ok := strings.CutPrefix(set, "!"); ok {
-					sources = append(sources, override(t, string(name), set))
+					ruleSets = append(ruleSets, override(t, string(name), set))
 				} else {
 					rules = append(rules, fmt.Sprintf("{name: %c, priority: %d, set: {%s}}", name, priority, set))
 				}
 				name++
 			}
 		}
-		a := plan.New(c.subject, append(sources, schedule(t, "s", "rules: ["+strings.Join(rules, ",")+"]"))).At(day)
+		a := plan.New(c.subject, append(ruleSets, schedule(t, "s", "rules: ["+strings.Join(rules, ",")+"]"))).At(day)
 		got := []string{c.subject.Shape.Format(a.Values)}
 		if a.Held {
 			got = append(got, "held")
 		}
-		reasons := a.Reasons()
+		reasons := a.RuleIDs()
 		slices.SortFunc(reasons, func(a, b string) int { return int(a[len(a)-1]) - int(b[len(b)-1]) })
 		if got := strings.Join(append(got, reasons...), " "); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.ranks, got, c.want)
@@ -136,12 +136,12 @@ func TestShifts(t *testing.T) {
 		{cronJob, "suspendJobs: true", "lead: 1h", []string{"00:00 suspendJobs=false", "09:00 suspendJobs=true", "16:00 suspendJobs=false"}},
 		{pool, "disruption: [{nodes: 0}]", "lead: 1h", []string{"00:00 disruption=10% cpu=100", "08:00 disruption=0 cpu=100", "17:00 disruption=10% cpu=100"}},
 	} {
-		got := timeline(plan.New(c.subject, []*plan.Source{schedule(t, "s", fmt.Sprintf(office, c.set)+c.more)}))
+		got := timeline(plan.New(c.subject, []*plan.RuleSet{schedule(t, "s", fmt.Sprintf(office, c.set)+c.more)}))
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s, %s (-want +got):\n%s", c.set, c.more, diff)
 		}
 	}
-	steep := timeline(plan.New(workload, []*plan.Source{schedule(t, "s", fmt.Sprintf(office, "replicas: 1004")+"lead: 10m, ramp: true")}))
+	steep := timeline(plan.New(workload, []*plan.RuleSet{schedule(t, "s", fmt.Sprintf(office, "replicas: 1004")+"lead: 10m, ramp: true")}))
 	if len(steep) != 12 || steep[1] != "08:50 replicas=104" || steep[10] != "08:59 replicas=1004" {
 		t.Errorf("want ten even steps, got %v", steep)
 	}
@@ -156,7 +156,7 @@ func TestOverridesAreNotShifted(t *testing.T) {
 	} {
 		spec := fmt.Sprintf("set: {add: 1}, from: 2027-03-01T%02d:00:00Z, until: 2027-03-01T%02d:00:00Z", hours[0], hours[1])
 		extra, _, _ := plan.CompileOverride("o", parse[v1alpha1.OverrideSpec](t, spec), day)
-		if got := strings.Join(timeline(plan.New(workload, []*plan.Source{office, extra})), ", "); got != want {
+		if got := strings.Join(timeline(plan.New(workload, []*plan.RuleSet{office, extra})), ", "); got != want {
 			t.Errorf("from %d to %d:\ngot  %s\nwant %s", hours[0], hours[1], got, want)
 		}
 	}
@@ -165,12 +165,12 @@ func TestOverridesAreNotShifted(t *testing.T) {
 func TestTheSubjectLimitsTheRules(t *testing.T) {
 	guarded, even, capped := workload, workload, pool
 	guarded.Guarded = true
-	even.Legal = func(v plan.Values) plan.Values { return plan.Values{Min: v.Min + v.Min%2, Max: v.Max + v.Max%2} }
+	even.Normalize = func(v plan.Values) plan.Values { return plan.Values{Min: v.Min + v.Min%2, Max: v.Max + v.Max%2} }
 	three := plan.NoBudget.Restrict(plan.Allowance{Count: 3, Percent: 100}, nil)
 	capped.Ceilings = []*plan.Rule{plan.Ceiling("own", window.Between(day, time.Time{}), three)}
-	sources := []*plan.Source{override(t, "o", "replicas: 7, disruption: [{nodes: 50%}]")}
+	ruleSets := []*plan.RuleSet{override(t, "o", "replicas: 7, disruption: [{nodes: 50%}]")}
 	for want, subject := range map[string]plan.Subject{"replicas=4": guarded, "replicas=8": even, "disruption=3,50% cpu=100": capped} {
-		if got := subject.Shape.Format(plan.New(subject, sources).At(day).Values); got != want {
+		if got := subject.Shape.Format(plan.New(subject, ruleSets).At(day).Values); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -179,14 +179,14 @@ func TestTheSubjectLimitsTheRules(t *testing.T) {
 func TestDriftIsKeptOnlyIfEveryScheduleSaysSo(t *testing.T) {
 	keep, revert, hold := schedule(t, "keep", "onDrift: Keep"), schedule(t, "revert", ""), override(t, "o", "min: 1")
 	for i, c := range []struct {
-		sources []*plan.Source
-		want    bool
+		ruleSets []*plan.RuleSet
+		want     bool
 	}{
-		{[]*plan.Source{keep, hold}, true},
-		{[]*plan.Source{keep, revert}, false},
-		{[]*plan.Source{hold}, false},
+		{[]*plan.RuleSet{keep, hold}, true},
+		{[]*plan.RuleSet{keep, revert}, false},
+		{[]*plan.RuleSet{hold}, false},
 	} {
-		if got := plan.New(workload, c.sources).KeepDrift; got != c.want {
+		if got := plan.New(workload, c.ruleSets).KeepDrift; got != c.want {
 			t.Errorf("case %d: KeepDrift is %v", i, got)
 		}
 	}
@@ -204,10 +204,10 @@ func TestEffectAndIdle(t *testing.T) {
 		{"rules: [{name: a, set: {max: 1}}, {name: b, set: {min: 2}}]", 4, 4, false},        // it raises a's count
 		{`rules: [{name: a, when: {at: "0 8 * * *"}, set: {original: true}}]`, 4, 4, false}, // it ends other at rules
 	} {
-		source := schedule(t, "s", c.spec)
-		p, rule := plan.New(workload, []*plan.Source{source}), source.Rules[len(source.Rules)-1]
-		if without, with := p.Effect(rule); without.Min != c.without || with.Min != c.with || p.Idle(rule) != c.idle {
-			t.Errorf("%s: from %d to %d, idle: %v", c.spec, without.Min, with.Min, p.Idle(rule))
+		rules := schedule(t, "s", c.spec)
+		p, rule := plan.New(workload, []*plan.RuleSet{rules}), rules.Rules[len(rules.Rules)-1]
+		if without, with := p.Effect(rule); without.Min != c.without || with.Min != c.with || p.HasNoEffect(rule) != c.idle {
+			t.Errorf("%s: from %d to %d, idle: %v", c.spec, without.Min, with.Min, p.HasNoEffect(rule))
 		}
 	}
 }
@@ -232,13 +232,13 @@ func TestShiftsAgreeWithBruteForce(t *testing.T) {
 	}
 	for range rounds {
 		rules, lead, linger, subject := randomRules(r), r.IntN(90), r.IntN(90), []plan.Subject{workload, autoscaler}[r.IntN(2)]
-		planOf := func(more string) *plan.Plan { return plan.New(subject, []*plan.Source{schedule(t, "s", rules+more)}) }
+		planOf := func(more string) *plan.Plan { return plan.New(subject, []*plan.RuleSet{schedule(t, "s", rules+more)}) }
 		shifts := fmt.Sprintf(", lead: %dm, linger: %dm", lead, linger)
 		from, until := day.Add(-3*time.Hour), day.Add(27*time.Hour)
 		plain, shifted, ramp := planOf("").Steps(from, until), planOf(shifts).Steps(from, until), planOf(shifts+", ramp: true")
 		ramped := ramp.Steps(from, until)
 		at := func(steps []plan.Step, minute int) plan.Values {
-			return plan.From(steps, day.Add(time.Duration(minute)*time.Minute))[0].Values
+			return plan.StepsFrom(steps, day.Add(time.Duration(minute)*time.Minute))[0].Values
 		}
 		for minute := range 1440 {
 			var want plan.Values
@@ -261,7 +261,7 @@ func TestShiftsAgreeWithBruteForce(t *testing.T) {
 
 func TestUpcoming(t *testing.T) {
 	upcoming := func(when string) ([]plan.Step, time.Time) {
-		return plan.New(workload, []*plan.Source{schedule(t, "s", "rules: [{name: a, set: {min: 9}, when: {"+when+"}}]")}).Upcoming(day, 2)
+		return plan.New(workload, []*plan.RuleSet{schedule(t, "s", "rules: [{name: a, set: {min: 9}, when: {"+when+"}}]")}).Upcoming(day, 2)
 	}
 	if steps, through := upcoming(`dates: ["12-24"]`); len(steps) != 3 || steps[1].At.Month() != 12 || through.Before(steps[2].At) {
 		t.Errorf("a far edge: got %v through %v", steps, through)
@@ -275,8 +275,8 @@ func TestUpcoming(t *testing.T) {
 }
 
 func BenchmarkYear(b *testing.B) {
-	sources := []*plan.Source{schedule(b, "s", `timeZone: Europe/Berlin, default: {min: 2}, rules: [{name: a, when: {during: "Mon-Fri 09:00-17:00"}, set: {min: 10}}]`)}
+	ruleSets := []*plan.RuleSet{schedule(b, "s", `timeZone: Europe/Berlin, default: {min: 2}, rules: [{name: a, when: {during: "Mon-Fri 09:00-17:00"}, set: {min: 10}}]`)}
 	for b.Loop() {
-		plan.New(workload, sources).Steps(day, day.AddDate(1, 0, 0))
+		plan.New(workload, ruleSets).Steps(day, day.AddDate(1, 0, 0))
 	}
 }

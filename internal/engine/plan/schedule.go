@@ -21,31 +21,31 @@ const (
 
 // CompileSchedule compiles the spec of a Schedule or a ClusterSchedule, all but its target.
 // The source is usable only if nothing is refused.
-func CompileSchedule(id string, spec *v1alpha1.ScheduleSpec, calendars func(string) window.Calendar) (*Source, problem.List) {
+func CompileSchedule(id string, spec *v1alpha1.ScheduleSpec, calendars func(string) window.Calendar) (*RuleSet, problem.List) {
 	var problems problem.List
 	path := field.NewPath("spec")
-	source := &Source{ID: id, Ramp: spec.Ramp, KeepDrift: spec.OnDrift == v1alpha1.DriftKeep}
+	set := &RuleSet{ID: id, Ramp: spec.Ramp, KeepDrift: spec.OnDrift == v1alpha1.DriftKeep}
 	var err error
-	if source.Zone, err = window.Zone(spec.TimeZone); err != nil {
+	if set.Zone, err = window.Zone(spec.TimeZone); err != nil {
 		problems.Refuse(path.Child("timeZone"), "%v", err)
-		source.Zone = time.UTC
+		set.Zone = time.UTC
 	}
-	source.Lead = parseShift(spec.Lead, path.Child("lead"), &problems)
-	source.Linger = parseShift(spec.Linger, path.Child("linger"), &problems)
-	checkOptions(spec, source, path, &problems)
+	set.Lead = parseShift(spec.Lead, path.Child("lead"), &problems)
+	set.Linger = parseShift(spec.Linger, path.Child("linger"), &problems)
+	checkOptions(spec, set, path, &problems)
 	if len(spec.Rules) > maxRules {
 		problems.Refuse(path.Child("rules"), "%d rules are more than the limit of %d; split them over several Schedules", len(spec.Rules), maxRules)
-		return source, problems
+		return set, problems
 	}
 
 	if spec.Default != nil {
 		rule := &Rule{ID: id + "/" + DefaultName, Name: DefaultName, Window: always, Set: spec.Default, rank: defaultRank}
 		problems = append(problems, rule.compileSettings()...)
-		source.Rules = append(source.Rules, rule)
+		set.Rules = append(set.Rules, rule)
 	}
-	env := window.Env{Zone: source.Zone, Calendars: calendars}
-	source.Rules = append(source.Rules, compileRules(id, spec, env, &problems)...)
-	return source, problems
+	env := window.Env{Zone: set.Zone, Calendars: calendars}
+	set.Rules = append(set.Rules, compileRules(id, spec, env, &problems)...)
+	return set, problems
 }
 
 // compileRules returns the rules that are not suspended.
@@ -87,7 +87,7 @@ func checkSuspended(when window.Spec, zone *time.Location, problems *problem.Lis
 	}
 }
 
-func checkOptions(spec *v1alpha1.ScheduleSpec, source *Source, path *field.Path, problems *problem.List) {
+func checkOptions(spec *v1alpha1.ScheduleSpec, set *RuleSet, path *field.Path, problems *problem.List) {
 	if !slices.Contains([]v1alpha1.DriftPolicy{"", v1alpha1.DriftRevert, v1alpha1.DriftKeep}, spec.OnDrift) {
 		problems.Refuse(path.Child("onDrift"), "%q is not a policy; write Revert or Keep", spec.OnDrift)
 	}
@@ -98,7 +98,7 @@ func checkOptions(spec *v1alpha1.ScheduleSpec, source *Source, path *field.Path,
 	}
 	history("successfulHistoryLimit", spec.SuccessfulHistoryLimit)
 	history("failedHistoryLimit", spec.FailedHistoryLimit)
-	if spec.Ramp && source.Lead == 0 && source.Linger == 0 {
+	if spec.Ramp && set.Lead == 0 && set.Linger == 0 {
 		problems.Warn(path.Child("ramp"), "there is no time to spread a change over; add lead: 10m or linger: 10m")
 	}
 	if spec.Default == nil && len(spec.Rules) == 0 {

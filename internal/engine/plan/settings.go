@@ -34,7 +34,7 @@ func (r *Rule) compileSettings() problem.List {
 	if set.Min != nil && set.Max != nil && *set.Min > *set.Max {
 		problems.Refuse(path.Child("min"), "min %d is above max %d; lower min or raise max", *set.Min, *set.Max)
 	}
-	if !set.Original && len(Lacks(set)) == 0 {
+	if !set.Original && len(UnsupportedSettings(set)) == 0 {
 		problems.Warn(path, "it sets nothing, so it changes nothing; write a setting, such as {min: 2}")
 	}
 	if len(set.Limits) > maxLimits {
@@ -65,13 +65,13 @@ func (r *Rule) compileBudgets(path *field.Path) problem.List {
 		}
 		reasons := budget.Reasons
 		if len(reasons) == 0 {
-			reasons = Reasons[:]
+			reasons = DisruptionReasons[:]
 		}
 		for j, reason := range reasons {
-			if k := slices.Index(Reasons[:], reason); k >= 0 {
+			if k := slices.Index(DisruptionReasons[:], reason); k >= 0 {
 				r.covers[k] = true
 			} else {
-				problems.Refuse(path.Index(i).Child("reasons").Index(j), "%q is not a reason; write one of %s", reason, strings.Join(Reasons[:], ", "))
+				problems.Refuse(path.Index(i).Child("reasons").Index(j), "%q is not a reason; write one of %s", reason, strings.Join(DisruptionReasons[:], ", "))
 			}
 		}
 		r.disruption = r.disruption.Restrict(allowance, reasons)

@@ -52,19 +52,19 @@ func (s Shape) Settings(v Values) *v1alpha1.Settings {
 	settings := &v1alpha1.Settings{Limits: v.Limits}
 	for i, allowance := range v.Disruption {
 		for nodes := range strings.SplitSeq(allowance.String(), ",") {
-			settings.Disruption = append(settings.Disruption, v1alpha1.Budget{Nodes: new(intstr.FromString(nodes)), Reasons: []string{Reasons[i]}})
+			settings.Disruption = append(settings.Disruption, v1alpha1.Budget{Nodes: new(intstr.FromString(nodes)), Reasons: []string{DisruptionReasons[i]}})
 		}
 	}
 	return settings
 }
 
-// Takes reports whether any of the settings means something to this shape.
-func (s Shape) Takes(set *v1alpha1.Settings) bool {
+// Supports reports whether any of the settings means something to this shape.
+func (s Shape) Supports(set *v1alpha1.Settings) bool {
 	return set.Original || slices.ContainsFunc(settingShapes, func(k setting) bool { return k.given(set) && slices.Contains(k.shapes, s) })
 }
 
-// Lacks names the settings that mean nothing to any of the shapes.
-func Lacks(set *v1alpha1.Settings, shapes ...Shape) []string {
+// UnsupportedSettings names the settings that mean nothing to any of the shapes.
+func UnsupportedSettings(set *v1alpha1.Settings, shapes ...Shape) []string {
 	var names []string
 	for _, k := range settingShapes {
 		if k.given(set) && !slices.ContainsFunc(shapes, func(s Shape) bool { return slices.Contains(k.shapes, s) }) {

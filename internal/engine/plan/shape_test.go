@@ -25,7 +25,7 @@ func TestSettingsGiveTheValuesBack(t *testing.T) {
 		}},
 	} {
 		shape := c.subject.Shape
-		got := plan.New(c.subject, []*plan.Source{plan.Constant("c", shape.Settings(c.values))}).At(day)
+		got := plan.New(c.subject, []*plan.RuleSet{plan.Constant("c", shape.Settings(c.values))}).At(day)
 		if !got.Equal(c.values) {
 			t.Errorf("got %s, want %s", shape.Format(got.Values), shape.Format(c.values))
 		}
@@ -34,7 +34,7 @@ func TestSettingsGiveTheValuesBack(t *testing.T) {
 
 func TestSettingsOfAShape(t *testing.T) {
 	set := parse[v1alpha1.Settings](t, "min: 1, suspendJobs: true, limits: {cpu: 1}")
-	if got := plan.Lacks(set, plan.Count, plan.Jobs); !slices.Equal(got, []string{"limits"}) {
+	if got := plan.UnsupportedSettings(set, plan.Count, plan.Jobs); !slices.Equal(got, []string{"limits"}) {
 		t.Errorf("workloads and CronJobs lack %v", got)
 	}
 	if got := plan.Pool.SettingNames(); !slices.Equal(got, []string{"disruption", "limits"}) {

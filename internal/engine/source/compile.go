@@ -95,7 +95,7 @@ func compileOverride(o *v1alpha1.Override, env Env) *Source {
 	if created.IsZero() {
 		created = env.Now
 	}
-	s.RuleSet, s.Life, s.Problems = plan.CompileOverride(s.Key.ID(), &o.Spec, created)
+	s.RuleSet, s.Lifetime, s.Problems = plan.CompileOverride(s.Key.ID(), &o.Spec, created)
 	s.compileSelector(&o.Spec.Target, env)
 	if job := o.Spec.WhileJob; job != "" && len(validation.IsDNS1123Subdomain(job)) > 0 {
 		s.Problems.Refuse(field.NewPath("spec", "whileJob"), "%q cannot be a Job's name; write the name alone, such as reindex", job)

@@ -118,7 +118,7 @@ func (s *Source) groupHas(group string, known *object.Kind, env Env) bool {
 }
 
 func (s *Source) onlyWakes() bool {
-	return s.Override && s.TargetName == "" && s.Rules[0].Set.Original && len(plan.Lacks(s.Rules[0].Set)) == 0
+	return s.Override && s.TargetName == "" && s.Rules[0].Set.Original && len(plan.UnsupportedSettings(s.Rules[0].Set)) == 0
 }
 
 func kindHint(name string, table kinds.Table) string {
@@ -168,7 +168,7 @@ func (s *Source) checkSettings(table kinds.Table, problems *problem.List) {
 		report = problems.Refuse
 	}
 	for _, rule := range s.Rules {
-		for _, name := range plan.Lacks(rule.Set, shapes...) {
+		for _, name := range plan.UnsupportedSettings(rule.Set, shapes...) {
 			report(rule.SetPath().Child(name), "a %s has no %s; it takes %s", s.Kinds[0].Kind, name, strings.Join(shapes[0].SettingNames(), ", "))
 		}
 	}

@@ -59,8 +59,8 @@ type Source struct {
 
 	// Calendars are those that a Schedule reads.
 	Calendars []CalendarUse
-	// Life is when an Override holds.
-	Life plan.Life
+	// Lifetime is when an Override holds.
+	Lifetime plan.Lifetime
 }
 
 // MaySelect reports whether the source has targets, or would have if it could be evaluated.

@@ -17,7 +17,7 @@ func (t Target) Advise(s *source.Source, records Records) problem.List {
 	p := plan.New(subject, t.RuleSets())
 	_, named := s.Named()
 	for _, rule := range s.Rules {
-		if !subject.Shape.Takes(rule.Set) || subject.Guarded {
+		if !subject.Shape.Supports(rule.Set) || subject.Guarded {
 			continue
 		}
 		without, with := p.Effect(rule)
@@ -26,7 +26,7 @@ func (t Target) Advise(s *source.Source, records Records) problem.List {
 				*rule.Set.Min, o.Ref().Qualified(), max(without.Max, subject.Original.Max), with.Max)
 		}
 		// Under a selector a rule may well suit only some of the targets.
-		if !named || !p.Idle(rule) {
+		if !named || !p.HasNoEffect(rule) {
 			continue
 		}
 		if len(rule.Set.Disruption) > 0 {

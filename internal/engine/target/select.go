@@ -74,7 +74,7 @@ func (inv *Inventory) selects(s *source.Source, t Target) bool {
 	}
 	o := t.Settable()
 	return o != nil && slices.ContainsFunc(t.Objects(), s.Matches) &&
-		slices.ContainsFunc(s.Rules, func(rule *plan.Rule) bool { return o.Kind.Shape.Takes(rule.Set) })
+		slices.ContainsFunc(s.Rules, func(rule *plan.Rule) bool { return o.Kind.Shape.Supports(rule.Set) })
 }
 
 // excluded reports whether a target is hidden from selectors.

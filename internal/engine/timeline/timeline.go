@@ -122,5 +122,5 @@ func (s State) Reasons() []string {
 	if len(s.Because) == 0 {
 		return []string{"original"}
 	}
-	return (&plan.Answer{Because: s.Because}).Reasons()
+	return (&plan.Answer{Because: s.Because}).RuleIDs()
 }

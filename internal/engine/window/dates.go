@@ -33,8 +33,8 @@ func (d date) midnight(year, daysLater int) time.Time {
 // Yearly reports whether the range comes back every year.
 func (r DateRange) Yearly() bool { return r.first.year == 0 }
 
-// Walls returns the range in wall-clock time. A yearly one starts in the given year, and may be empty.
-func (r DateRange) Walls(year int) Interval {
+// WallInterval returns the range in wall-clock time. A yearly one starts in the given year, and may be empty.
+func (r DateRange) WallInterval(year int) Interval {
 	firstYear, lastYear := int(r.first.year), int(r.last.year)
 	if r.Yearly() {
 		firstYear, lastYear = year, year
@@ -48,7 +48,7 @@ func (r DateRange) Walls(year int) Interval {
 // ParseDates reads the `dates` of a window or a Calendar.
 func ParseDates(texts []string, path *field.Path) ([]DateRange, problem.List) {
 	var problems problem.List
-	if !FitsList(texts, maxDates, maxDateLength, path, &problems) {
+	if !CheckListLimits(texts, maxDates, maxDateLength, path, &problems) {
 		return nil, problems
 	}
 	ranges := make([]DateRange, 0, len(texts))
@@ -113,7 +113,7 @@ func (d dates) Intervals(from, until time.Time) []Interval {
 			first = last
 		}
 		for year := first; year <= last; year++ {
-			if in := r.Walls(year); in.End.After(from) && in.Start.Before(until) {
+			if in := r.WallInterval(year); in.End.After(from) && in.Start.Before(until) {
 				found = append(found, in)
 			}
 		}

@@ -45,8 +45,8 @@ func (c *compiler) withinLimits(s *v1alpha1.Span, excepts int, path *field.Path)
 	return len(c.problems) == before
 }
 
-// FitsList refuses a list with too many items, or with one that is too long, as a schema would.
-func FitsList(texts []string, maxItems, maxLength int, path *field.Path, problems *problem.List) bool {
+// CheckListLimits refuses a list with too many items, or with one that is too long, as a schema would.
+func CheckListLimits(texts []string, maxItems, maxLength int, path *field.Path, problems *problem.List) bool {
 	if len(texts) > maxItems {
 		problems.Refuse(path, "has %d items; list at most %d", len(texts), maxItems)
 		return false

@@ -82,7 +82,7 @@ func (j *jobs) of(s cache.Source) job {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if ended, ok := j.ended[s.Key]; ok && ended.override == s.Object.GetUID() && ended.job.finishedAfter(s.Life.From) {
+	if ended, ok := j.ended[s.Key]; ok && ended.override == s.Object.GetUID() && ended.job.finishedAfter(s.Lifetime.From) {
 		return ended.job
 	}
 	found := j.byName[jobName(s)]
@@ -138,7 +138,7 @@ func (j *jobs) set(name client.ObjectKey, next job) {
 		if jobName(s) != name {
 			continue
 		}
-		if next.finishedAfter(s.Life.From) {
+		if next.finishedAfter(s.Lifetime.From) {
 			j.ended[s.Key] = endedBy{s.Object.GetUID(), next}
 		}
 		j.enqueue(s.Key)

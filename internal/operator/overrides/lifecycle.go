@@ -28,7 +28,7 @@ type step struct {
 // nextStep writes into the spec what must outlast a backup, which drops the status and the creation time: the start of
 // an Override that lasts `for` a while, and the end.
 func nextStep(o *v1alpha1.Override, s *source.Source, job job, now time.Time) step {
-	life, invalid := s.Life, s.Reason == source.ReasonInvalid
+	life, invalid := s.Lifetime, s.Reason == source.ReasonInvalid
 	next := &v1alpha1.OverrideStatus{ObservedGeneration: o.Generation, Conditions: slices.Clone(o.Status.Conditions), EndTime: status.Time(life.Until)}
 	end := life.Until
 	if o.Spec.WhileJob != "" && !o.Spec.Done {
@@ -107,7 +107,7 @@ func notActive(phase v1alpha1.OverridePhase, sum *status.Summary, job job) *stat
 	case phase == v1alpha1.OverrideFinished:
 		return &status.Ready{Reason: "Finished", Message: "The Override has ended"}
 	case phase == v1alpha1.OverridePending:
-		return &status.Ready{Reason: "Pending", Message: "The Override starts at " + sum.Life.From.UTC().Format(time.RFC3339)}
+		return &status.Ready{Reason: "Pending", Message: "The Override starts at " + sum.Lifetime.From.UTC().Format(time.RFC3339)}
 	case apierrors.IsForbidden(job.err):
 		return &status.Ready{Stalled: true, Reason: "JobUnreadable", Message: job.err.Error()}
 	case sum.Targets == 0 && len(sum.Kinds) > 0:

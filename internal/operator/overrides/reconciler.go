@@ -85,7 +85,7 @@ func (r *Reconciler) reconcile(ctx context.Context, key source.Key) error {
 
 	var since time.Time
 	if step.status.Phase == v1alpha1.OverrideActive { // a report from before the start is of the capacity without it
-		since = s.Life.From
+		since = s.Lifetime.From
 	}
 	sum, stale := r.statuses.Summarize(key, since)
 	r.enqueueTargets(stale)

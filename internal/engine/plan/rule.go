@@ -12,8 +12,8 @@ import (
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
-// Source is a compiled Schedule, ClusterSchedule or Override. It never changes once compiled.
-type Source struct {
+// RuleSet is the compiled rules of a Schedule, a ClusterSchedule or an Override. It never changes once compiled.
+type RuleSet struct {
 	ID           string  // such as "Schedule/shop"
 	Rules        []*Rule // the default first, then the unsuspended rules as written
 	Zone         *time.Location
@@ -24,7 +24,7 @@ type Source struct {
 }
 
 // Dense reports whether the rules have so many edges that evaluating them may take a noticeable time.
-func (s *Source) Dense() bool {
+func (s *RuleSet) Dense() bool {
 	const edgesPerDay = 5000 // a window every other minute has 1440
 	return density(s.Rules) > edgesPerDay
 }
@@ -47,9 +47,9 @@ type Rule struct {
 
 	index      int // in spec.rules
 	rank       int64
-	isAtRule   bool               // an `at` rule, whose firing ends the others
-	disruption Disruption         // the budgets of Set, combined
-	covers     [len(Reasons)]bool // the reasons that those budgets name
+	isAtRule   bool                         // an `at` rule, whose firing ends the others
+	disruption Disruption                   // the budgets of Set, combined
+	covers     [len(DisruptionReasons)]bool // the reasons that those budgets name
 }
 
 // DefaultName is the Name of a Schedule's default.
@@ -98,10 +98,10 @@ func Ceiling(id string, w window.Window, d Disruption) *Rule {
 }
 
 // Constant is a source that always gives the same settings, ranked below any Override.
-func Constant(id string, set *v1alpha1.Settings) *Source {
+func Constant(id string, set *v1alpha1.Settings) *RuleSet {
 	rule := &Rule{ID: id, Name: DefaultName, Window: always, Set: set, rank: defaultRank}
 	rule.compileSettings()
-	return &Source{ID: id, Rules: []*Rule{rule}, Zone: time.UTC}
+	return &RuleSet{ID: id, Rules: []*Rule{rule}, Zone: time.UTC}
 }
 
 var always = window.Between(time.Time{}, time.Time{})

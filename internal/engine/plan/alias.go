@@ -1,4 +1,0 @@
-package plan
-
-// RuleSet is Source.
-type RuleSet = Source
