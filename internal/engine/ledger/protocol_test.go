@@ -424,9 +424,13 @@ func losesBoth(faults map[int]fault) bool {
 	return slices.Contains(all, undone) && slices.ContainsFunc(all, func(f fault) bool { return f == lostRecord || f == staleRecord || f == admitted })
 }
 
-// TestNoOriginalIsLost plays the script with every fault at every point, and with every pair of them nearby.
+// TestNoOriginalIsLost plays the script with every fault at every point, and with every pair of them nearby unless -short is given.
 func TestNoOriginalIsLost(t *testing.T) {
 	const nearby = 6
+	together := 2
+	if testing.Short() {
+		together = 1
+	}
 	schedule := scriptSchedule(t)
 	for _, withHPA := range []bool{false, true} {
 		t.Run(fmt.Sprint("HPA=", withHPA), func(t *testing.T) {
@@ -435,7 +439,7 @@ func TestNoOriginalIsLost(t *testing.T) {
 			explore = func(faults map[int]fault, after int) {
 				runs++
 				points := newSim(t, schedule, withHPA, faults).run()
-				for point := after + 1; point <= points && len(faults) < 2 && (after == 0 || point <= after+nearby); point++ {
+				for point := after + 1; point <= points && len(faults) < together && (after == 0 || point <= after+nearby); point++ {
 					for f := range faultKinds {
 						more := maps.Clone(faults)
 						if more[point] = f; losesBoth(more) {

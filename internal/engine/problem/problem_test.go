@@ -42,3 +42,9 @@ func TestClosest(t *testing.T) {
 		}
 	}
 }
+
+func TestPrintable(t *testing.T) {
+	if got, want := problem.Printable("büro\n\x1b[2J"), `büro\n\x1b[2J`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
