@@ -110,9 +110,9 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 func setup(mgr manager.Manager, kubeClient *kube.Client, o Options) error {
 	c := cache.New(kubeClient, o.Clock, kinds.Builtin, o.Namespace)
 	tracker := status.NewTracker(c, o.Clock)
-	statuses := status.NewWriter(tracker, mgr.GetEventRecorder(v1alpha1.FieldManager))
+	statuses := status.NewWriter(tracker, c, mgr.GetEventRecorder(v1alpha1.FieldManager))
 	counters := &metrics.Metrics{Cache: c, Tracker: tracker}
-	writer := targets.New(targets.Options{Cache: c, Tracker: tracker, Metrics: counters, Clock: o.Clock, Webhook: o.Webhook.Enabled()})
+	writer := targets.New(targets.Options{Cache: c, Changes: &c.Changes, Tracker: tracker, Metrics: counters, Clock: o.Clock, Webhook: o.Webhook.Enabled()})
 	reconcilers := manager.RunnableFunc(func(ctx context.Context) error {
 		if !c.WaitForSync(ctx) {
 			return nil

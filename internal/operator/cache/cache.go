@@ -22,6 +22,7 @@ import (
 // Cache is safe for concurrent use. Nothing that it returns may be modified.
 type Cache struct {
 	Changes
+	needKind func(schema.GroupKind) error
 	client   *kube.Client
 	clock    clock.PassiveClock
 	kinds    *kube.KindWatcher
@@ -47,6 +48,7 @@ func New(kubeClient *kube.Client, clock clock.PassiveClock, table kinds.Table, o
 		patches:       map[object.Ref]*object.Patch{},
 	}
 	c.kinds = &kube.KindWatcher{Client: kubeClient, Kinds: table, Put: c.putObject, Remove: c.removeObject, StateChanged: c.kindChanged}
+	c.needKind = c.kinds.Need
 	c.sync = &initialSync{kinds: table, state: c.kinds.State, done: make(chan struct{})}
 	c.compiler = &compiler{cache: c, env: source.Env{
 		OperatorNamespace: operatorNamespace, Kinds: table, Calendars: source.Calendars{},
@@ -59,7 +61,7 @@ func New(kubeClient *kube.Client, clock clock.PassiveClock, table kinds.Table, o
 func (c *Cache) Kinds() kinds.Table { return c.kinds.Kinds }
 
 // NeedKind returns nil if a kind is watched, and else why not. From then on the kind is tried until it works.
-func (c *Cache) NeedKind(gk schema.GroupKind) error { return c.kinds.Need(gk) }
+func (c *Cache) NeedKind(gk schema.GroupKind) error { return c.needKind(gk) }
 
 // Object returns an object, or nil.
 func (c *Cache) Object(ref object.Ref) *object.Object {

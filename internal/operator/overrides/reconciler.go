@@ -41,13 +41,7 @@ func New(c *cache.Cache, client *kube.Client, statuses *status.Writer, clock clo
 
 // Start reconciles until the context ends. The cache must have synced.
 func (r *Reconciler) Start(ctx context.Context) error {
-	enqueue := func(refresh status.Refresh) {
-		if refresh.Key.Kind == v1alpha1.KindOverride {
-			r.queue.AddAfter(refresh.Key, refresh.After)
-		}
-	}
-	r.statuses.OnRefresh.Add(enqueue)
-	r.cache.OnSource.Add(func(key source.Key) { enqueue(status.Refresh{Key: key}) })
+	r.statuses.Watch(r.queue, v1alpha1.KindOverride)
 	r.cache.OnReadiness.Add(r.statuses.RefreshOverrides)
 	r.resync()
 	go r.jobs.watch(ctx, r.client)

@@ -36,13 +36,7 @@ func New(c *cache.Cache, statuses *status.Writer, clock clock.PassiveClock, gate
 
 // Start reconciles until the context ends. The cache must have synced.
 func (r *Reconciler) Start(ctx context.Context) error {
-	enqueue := func(refresh status.Refresh) {
-		if refresh.Key.Kind != v1alpha1.KindOverride {
-			r.queue.AddAfter(refresh.Key, refresh.After)
-		}
-	}
-	r.statuses.OnRefresh.Add(enqueue)
-	r.cache.OnSource.Add(func(key source.Key) { enqueue(status.Refresh{Key: key}) })
+	r.statuses.Watch(r.queue, v1alpha1.KindSchedule, v1alpha1.KindClusterSchedule)
 	r.resync()
 	return queue.Run(ctx, r.alarm, r.queue, r.dense)
 }

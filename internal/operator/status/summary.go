@@ -37,7 +37,7 @@ type Summary struct {
 	missing, failures, obstacles, frozen, gitOpsAdvice, fights, warnings []string
 }
 
-// Summarize returns nil for a source that is gone, or whose targets are being written and will ask for a Refresh.
+// Summarize returns nil for a source that is gone, or whose targets are being written and will have it enqueued again.
 // Reports from before since do not count; the caller must have those targets, the stale ones, reconciled again.
 func (t *Tracker) Summarize(key source.Key, since time.Time) (_ *Summary, stale []object.Ref) {
 	s, keys, _ := t.cache.SourceWithTargets(key)
@@ -84,7 +84,7 @@ func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since t
 			state.waitingSince = time.Now()
 		}
 		if left := reportTimeout - time.Since(state.waitingSince); left > 0 {
-			t.OnRefresh.Notify(Refresh{key, left})
+			t.onRefresh.Notify(refresh{key, left})
 			return nil, stale
 		}
 	}

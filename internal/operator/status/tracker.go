@@ -6,9 +6,11 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
+	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/operator/cache"
@@ -35,16 +37,25 @@ type Report struct {
 	outdated bool
 }
 
-// Refresh asks for a source's status to be reconciled after a delay.
-type Refresh struct {
-	Key   source.Key
-	After time.Duration
+// refresh asks for a source's status to be reconciled after a delay.
+type refresh struct {
+	key   source.Key
+	after time.Duration
+}
+
+// Cache is the part of cache.Cache that a Tracker reads.
+type Cache interface {
+	Source(source.Key) (cache.Source, bool)
+	SourceWithTargets(source.Key) (cache.Source, []object.Ref, bool)
+	Object(object.Ref) *object.Object
+	Preview(object.Ref) ledger.Planned
+	NeedKind(schema.GroupKind) error
 }
 
 // Tracker holds the latest report of each target, and the changes that wait for each source's next status.
 type Tracker struct {
-	OnRefresh cache.Handlers[Refresh]
-	cache     *cache.Cache
+	onRefresh cache.Handlers[refresh]
+	cache     Cache
 	clock     clock.PassiveClock
 
 	mu      sync.Mutex
@@ -62,7 +73,7 @@ type sourceState struct {
 }
 
 // NewTracker returns an empty tracker.
-func NewTracker(c *cache.Cache, clock clock.PassiveClock) *Tracker {
+func NewTracker(c Cache, clock clock.PassiveClock) *Tracker {
 	return &Tracker{cache: c, clock: clock, reports: map[object.Ref]*Report{}, sources: map[source.Key]*sourceState{}}
 }
 
@@ -90,12 +101,12 @@ func (t *Tracker) Report(key object.Ref, report *Report, changes []Change, more 
 		for sourceKey, own := range change.bySource(report.Sources) {
 			if state := t.state(sourceKey); state != nil {
 				state.changes = addChange(state.changes, own)
-				t.refresh(sourceKey, more)
+				t.refreshSoon(sourceKey, more)
 			}
 		}
 	}
 	for _, s := range slices.Concat(before.Sources, report.Sources) {
-		t.refresh(s.Key, more)
+		t.refreshSoon(s.Key, more)
 	}
 }
 
@@ -106,7 +117,7 @@ func (t *Tracker) RefreshOverrides(key object.Ref) {
 	if report := t.reports[key]; report != nil {
 		for _, s := range report.Sources {
 			if s.Override {
-				t.refresh(s.Key, false)
+				t.refreshSoon(s.Key, false)
 			}
 		}
 	}
@@ -126,8 +137,8 @@ func (t *Tracker) ForgetTarget(key object.Ref) {
 	delete(t.reports, key)
 }
 
-// refresh waits the longer, the more targets there are to sum up.
-func (t *Tracker) refresh(key source.Key, more bool) {
+// refreshSoon waits the longer, the more targets there are to sum up.
+func (t *Tracker) refreshSoon(key source.Key, more bool) {
 	const perTarget = 20 * time.Microsecond
 	var delay time.Duration
 	if state := t.sources[key]; state != nil {
@@ -136,7 +147,7 @@ func (t *Tracker) refresh(key source.Key, more bool) {
 	if more {
 		delay *= 5
 	}
-	t.OnRefresh.Notify(Refresh{key, delay})
+	t.onRefresh.Notify(refresh{key, delay})
 }
 
 // state returns nil for a source that is gone, and starts anew for one that was created again.

@@ -2,32 +2,47 @@ package status
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/client-go/tools/events"
 
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/operator/queue"
 )
 
 // Writer writes the statuses and the Events of sources.
 type Writer struct {
 	*Tracker
-	events events.EventRecorder
+	sources *cache.Cache
+	events  events.EventRecorder
 	// normalEvents bounds the Events that only say that all is well.
 	normalEvents *rate.Limiter
 }
 
 // NewWriter returns a writer for a tracker's summaries.
-func NewWriter(tracker *Tracker, recorder events.EventRecorder) *Writer {
-	return &Writer{tracker, recorder, rate.NewLimiter(1, 100)}
+func NewWriter(tracker *Tracker, sources *cache.Cache, recorder events.EventRecorder) *Writer {
+	return &Writer{tracker, sources, recorder, rate.NewLimiter(1, 100)}
+}
+
+// Watch enqueues a source of those kinds whenever it changes, or one of its targets reports.
+func (w *Writer) Watch(q *queue.Queue[source.Key], kinds ...string) {
+	enqueue := func(r refresh) {
+		if slices.Contains(kinds, r.key.Kind) {
+			q.AddAfter(r.key, r.after)
+		}
+	}
+	w.onRefresh.Add(enqueue)
+	w.sources.OnSource.Add(func(key source.Key) { enqueue(refresh{key: key}) })
 }
 
 // Write stores a status if it changed, and then emits the Events. If it fails, the changes wait for the next status.
 func Write[S any](ctx context.Context, w *Writer, sum *Summary, before, after *S) error {
 	if !equality.Semantic.DeepEqual(before, after) {
-		if err := cache.PatchStatus(ctx, w.cache, sum.Source, after); err != nil {
+		if err := cache.PatchStatus(ctx, w.sources, sum.Source, after); err != nil {
 			w.putBack(sum)
 			return err
 		}

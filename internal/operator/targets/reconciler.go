@@ -12,9 +12,11 @@ import (
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/operator/cache"
 	"tidetable.dev/tidetable/internal/operator/metrics"
 	"tidetable.dev/tidetable/internal/operator/queue"
@@ -29,9 +31,20 @@ const (
 	forgetAfter = 10 * time.Minute
 )
 
+// Cache is the part of cache.Cache that the reconciler uses.
+type Cache interface {
+	Target(object.Ref) target.Target
+	TargetKeys() []object.Ref
+	Concerns(object.Ref) bool
+	Record(object.Ref) *v1alpha1.ScheduledTarget
+	ForgetDeletedRecord(object.Ref) bool
+	ClientFor(*ledger.Entry) ledger.Client
+}
+
 // Options are what the reconciler works with.
 type Options struct {
-	Cache   *cache.Cache
+	Cache   Cache
+	Changes *cache.Changes
 	Tracker *status.Tracker
 	Metrics *metrics.Metrics
 	Clock   clock.PassiveClock
@@ -64,8 +77,8 @@ func New(o Options) *Reconciler {
 
 // Start reconciles until the context ends. The cache must have synced.
 func (r *Reconciler) Start(ctx context.Context) error {
-	r.Cache.OnTargets.Add(r.Enqueue)
-	r.Cache.OnRecheck.Add(func(matches func(object.Ref) bool) { r.edges.Enqueue(queue.Resync, r.states.keys(matches)...) })
+	r.Changes.OnTargets.Add(r.Enqueue)
+	r.Changes.OnRecheck.Add(func(matches func(object.Ref) bool) { r.edges.Enqueue(queue.Resync, r.states.keys(matches)...) })
 	r.resync()
 	return queue.Run(ctx, r.alarm, r.edges, r.retries, r.dense, r.records)
 }

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -73,5 +74,26 @@ func TestGate(t *testing.T) {
 		expect(2*time.Second, 1)
 		g.Open()
 		expect(2*gatePoll, 3)
+	})
+}
+
+func TestAnEdgeComesFirstAndARetryLast(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var order []string
+		q := New("test", 1, HalfTheTime(func(_ context.Context, key string) error {
+			order = append(order, key)
+			if time.Sleep(time.Second); len(order) == 1 {
+				return errors.New("failed")
+			}
+			return nil
+		}))
+		q.Enqueue(Resync, "resync")
+		q.Enqueue(Edit, "edit")
+		q.Enqueue(Edge, "edge")
+		ctx, cancel := context.WithTimeout(t.Context(), 7*time.Second)
+		defer cancel()
+		if err := Run(ctx, q); err != nil || !slices.Equal(order, []string{"edge", "edit", "resync", "edge"}) {
+			t.Errorf("reconciled %q, then %v", order, err)
+		}
 	})
 }
