@@ -37,10 +37,10 @@ spec:
 `, i, i/20)
 }
 
-// estate is n Deployments, each with a Schedule of three rules.
-func estate(n int) string {
+// schedules is n Deployments, each with a Schedule of three rules.
+func schedules(n int) string {
 	var b strings.Builder
-	b.WriteString(ours("Calendar", "name: holidays", "holidays: [US]"))
+	b.WriteString(tidetableYAML("Calendar", "name: holidays", "holidays: [US]"))
 	for i := range n {
 		b.WriteString(benchDeployment(i))
 		fmt.Fprintf(&b, `apiVersion: tidetable.dev/v1alpha1
@@ -75,17 +75,17 @@ spec:
 	return b.String()
 }
 
-// foreignEstate is n Deployments, each with a KEDA cron trigger or a CronFederatedHPA.
-func foreignEstate(n int) string {
+// otherToolsSchedules is n Deployments, each with a KEDA cron trigger or a CronFederatedHPA.
+func otherToolsSchedules(n int) string {
 	var b strings.Builder
 	for i := range n {
 		b.WriteString(benchDeployment(i))
 		metadata, zone := fmt.Sprintf("name: app-%d, namespace: team-%d", i, i/20), benchZones[i%len(benchZones)]
 		if i%2 == 0 {
-			b.WriteString(object("keda.sh/v1alpha1", "ScaledObject", metadata, fmt.Sprintf(`scaleTargetRef: {name: app-%d}, minReplicaCount: 1,
+			b.WriteString(objectYAML("keda.sh/v1alpha1", "ScaledObject", metadata, fmt.Sprintf(`scaleTargetRef: {name: app-%d}, minReplicaCount: 1,
   triggers: [{type: cron, metadata: {timezone: %s, start: "%d 8 * * 1-5", end: "0 18 * * 1-5", desiredReplicas: "10"}}]`, i, zone, i%60)))
 		} else {
-			b.WriteString(object("autoscaling.karmada.io/v1alpha1", "CronFederatedHPA", metadata, fmt.Sprintf(`scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: app-%d},
+			b.WriteString(objectYAML("autoscaling.karmada.io/v1alpha1", "CronFederatedHPA", metadata, fmt.Sprintf(`scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: app-%d},
   rules: [{name: up, schedule: "%[3]d 8 * * *", timeZone: %[2]s, targetReplicas: 9}, {name: down, schedule: "0 20 * * *", timeZone: %[2]s, targetReplicas: 1}]`, i, zone, i%60)))
 		}
 	}
@@ -107,10 +107,10 @@ func benchmark(b *testing.B, manifests string, args ...string) {
 
 func BenchmarkPlan1000SchedulesForAYear(b *testing.B) {
 	for _, format := range []string{"json", "table", "html"} {
-		b.Run(format, func(b *testing.B) { benchmark(b, estate(1000), "plan", "--until", "365d", "-o", format) })
+		b.Run(format, func(b *testing.B) { benchmark(b, schedules(1000), "plan", "--until", "365d", "-o", format) })
 	}
 }
 
-func BenchmarkValidate10000Manifests(b *testing.B) { benchmark(b, estate(5000), "validate") }
+func BenchmarkValidate10000Manifests(b *testing.B) { benchmark(b, schedules(5000), "validate") }
 
-func BenchmarkImport10000Manifests(b *testing.B) { benchmark(b, foreignEstate(5000), "import") }
+func BenchmarkImport10000Manifests(b *testing.B) { benchmark(b, otherToolsSchedules(5000), "import") }

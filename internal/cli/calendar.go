@@ -36,7 +36,7 @@ func newCalendarCommand(app *app) *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			if c.Name = args[0]; file != "" {
 				if c.Spec.ICS, err = app.readCalendar(file); err != nil {
-					return invalidIfAbsent(err)
+					return invalidIfNotExist(err)
 				}
 			}
 			now := app.now()
@@ -46,10 +46,10 @@ func newCalendarCommand(app *app) *cobra.Command {
 			}
 			compiled, _ := calendar.Compile(&c.Spec, now)
 			for _, next := range compiled.Upcoming(now, 5) {
-				app.say("next: %s", strings.TrimSpace(next.Date+" "+next.Name))
+				app.logf("next: %s", strings.TrimSpace(next.Date+" "+next.Name))
 			}
 			if len(c.Spec.ICS) > validation.TotalAnnotationSizeLimitB*3/4 {
-				app.say("warning: this is too large for a plain kubectl apply; use kubectl apply --server-side")
+				app.logf("warning: this is too large for a plain kubectl apply; use kubectl apply --server-side")
 			}
 			return app.printManifest(c)
 		},
@@ -83,7 +83,7 @@ func (app *app) readCalendar(name string) (string, error) {
 	if text == "" {
 		return "", invalidf("--ics: %s is empty; export the calendar again", name)
 	}
-	// A fold may split a character, which YAML could not hold. Without CRs the text prints as a readable block.
+	// Lines are unfolded, since a fold may split a UTF-8 character. Without CRs, YAML prints the text as a readable block.
 	text = strings.NewReplacer("\r\n ", "", "\r\n\t", "", "\n ", "", "\n\t", "", "\r\n", "\n").Replace(text)
 	return text, err
 }
@@ -100,14 +100,14 @@ func (app *app) printManifest(object runtime.Object) error {
 	return err
 }
 
-// reportAsFlags reports the problems of an object that was made from flags. The pairs turn its fields into those flags.
+// reportAsFlags reports the problems of an object that was made from flags. Each pair is a field and its flag.
 func (app *app) reportAsFlags(problems problem.List, pairs ...string) error {
 	flags := strings.NewReplacer(pairs...)
 	for i := range problems {
 		problems[i].Field = flags.Replace(problems[i].Field)
 	}
 	for _, warning := range problems.Warnings() {
-		app.say("warning: %s", warning)
+		app.logf("warning: %s", warning)
 	}
 	if err := problems.Err(); err != nil {
 		return invalidf("%w", err)

@@ -70,7 +70,7 @@ func TestEveryFormatShowsEveryCase(t *testing.T) {
 	eachCase(t, func(t *testing.T, text string) {
 		if want := wantComment.FindStringSubmatch(text); want != nil {
 			name := want[1][strings.Index(want[1], "/")+1:]
-			for _, format := range formatNames() {
+			for _, format := range formatNames {
 				for _, length := range []string{"1s", "3h", "20d", "400d"} {
 					r := succeed(t, text, "plan", "-f", "-", "--from", want[2], "--until", length, "-o", format)
 					if format != "ics" {
@@ -104,7 +104,7 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 			return "---\n# Source: chart/templates/empty.yaml\n---\n" + strings.Join(docs, "\n\n---\n\n---\n# Source: chart/templates/a.yaml\n") + "\n---\n"
 		},
 		"unrelated kinds": func(docs []string) string {
-			return strings.Join(docs, "\n---\n"+object("v1", "Service", "name: web", "clusterIP: None")+object("velero.io/v1", "Schedule", "name: plan", "schedule: '@daily'"))
+			return strings.Join(docs, "\n---\n"+objectYAML("v1", "Service", "name: web", "clusterIP: None")+objectYAML("velero.io/v1", "Schedule", "name: plan", "schedule: '@daily'"))
 		},
 		"kustomize": func(docs []string) string {
 			var sorted []string

@@ -14,30 +14,25 @@ import (
 
 var errNoCluster = errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig")
 
-// connection is kubectl's connection flags. They come from clientcmd, because cli-runtime's link in all of kustomize,
+// addConnectionFlags takes kubectl's flags from clientcmd. Those of cli-runtime link in all of kustomize,
 // whose plugins keep the linker from dropping unused code.
-type connection struct {
-	kubeconfig string
-	overrides  clientcmd.ConfigOverrides
-}
-
-func (c *connection) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&c.kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "Path to the kubeconfig file")
+func (app *app) addConnectionFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&app.kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "Path to the kubeconfig file")
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
-	clientcmd.BindOverrideFlags(&c.overrides, flags, names)
+	clientcmd.BindOverrideFlags(&app.configOverrides, flags, names)
 }
 
-func (c *connection) clientConfig() clientcmd.ClientConfig {
+func (app *app) clientConfig() clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = c.kubeconfig
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &c.overrides)
+	rules.ExplicitPath = app.kubeconfig
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &app.configOverrides)
 }
 
-// givenNamespace is that of -n, or "".
-func (c *connection) givenNamespace() string { return c.overrides.Context.Namespace }
+// namespaceFlag is the value of -n, or "".
+func (app *app) namespaceFlag() string { return app.configOverrides.Context.Namespace }
 
-// restConfig does without kubectl's last resort, a guess at localhost:8080.
+// restConfig fails without a kubeconfig, where kubectl would try localhost:8080.
 func (app *app) restConfig() (*rest.Config, error) {
 	config, err := app.clientConfig().ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
@@ -59,7 +54,7 @@ func (app *app) connect() (*kube.Client, error) {
 	return kube.New(config)
 }
 
-// clusterNamespace is that of -n, or else of the kubeconfig's context.
+// clusterNamespace is the value of -n, or else the namespace of the kubeconfig's context.
 func (app *app) clusterNamespace() (string, error) {
 	namespace, _, err := app.clientConfig().Namespace()
 	if clientcmd.IsEmptyConfig(err) {
@@ -68,7 +63,7 @@ func (app *app) clusterNamespace() (string, error) {
 	return namespace, err
 }
 
-// fileNamespace is that of manifests which name none. It ignores the kubeconfig, so that files give the same result everywhere.
+// fileNamespace is the namespace for manifests that name none. It ignores the kubeconfig, so that files give the same result everywhere.
 func (app *app) fileNamespace() string {
-	return cmp.Or(app.givenNamespace(), metav1.NamespaceDefault)
+	return cmp.Or(app.namespaceFlag(), metav1.NamespaceDefault)
 }

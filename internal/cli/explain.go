@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+
 	"github.com/spf13/cobra"
 
 	"tidetable.dev/tidetable/internal/render"
@@ -16,14 +18,14 @@ func newExplainCommand(app *app) *cobra.Command {
 		Long:  "Say why a target has its values. A workload and its autoscaler are one target, so either may be named.",
 		Example: `  tidetable explain deployment/shop
   tidetable explain -f deploy/ hpa/shop --at 2027-03-01T08:55`,
-		Args:              oneName,
+		Args:              exactlyOneName,
 		ValidArgsFunction: completeKind,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names, err := parseNames(args)
 			if err != nil {
 				return err
 			}
-			p, err := in.plannable(cmd.Context(), names)
+			p, err := in.readPreview(cmd.Context(), names)
 			if err != nil {
 				return err
 			}
@@ -34,7 +36,7 @@ func newExplainCommand(app *app) *cobra.Command {
 			if len(found) > 1 {
 				return invalidf("there are both %s and %s; choose one with -n", found[0].Qualified(), found[1].Qualified())
 			}
-			location, err := zone.of(found)
+			location, err := zone.location(found)
 			if err != nil {
 				return err
 			}
@@ -43,11 +45,11 @@ func newExplainCommand(app *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return render.Explain(app.Out, found[0], instant, location)
+			return render.Explain(bufio.NewWriter(app.Out), found[0], instant, location)
 		},
 	}
 	in.addFileFlags(cmd)
 	cmd.Flags().StringVar(&at, "at", "now", "The instant: a date, a local time such as 2027-03-01T09:00, RFC 3339, or a length such as 2h")
-	zone.add(cmd.Flags(), sharedZone)
+	zone.add(cmd.Flags(), sharedZoneUsage)
 	return cmd
 }

@@ -84,19 +84,19 @@ func canonical(t *testing.T, text []byte) string {
 	return string(sorted)
 }
 
-func object(apiVersion, kind, metadata, spec string) string {
+func objectYAML(apiVersion, kind, metadata, spec string) string {
 	return "apiVersion: " + apiVersion + "\nkind: " + kind + "\nmetadata: {" + metadata + "}\nspec: {" + spec + "}\n---\n"
 }
 
-func ours(kind, metadata, spec string) string {
-	return object("tidetable.dev/v1alpha1", kind, metadata, spec)
+func tidetableYAML(kind, metadata, spec string) string {
+	return objectYAML("tidetable.dev/v1alpha1", kind, metadata, spec)
 }
 
-var web = object("apps/v1", "Deployment", "name: web", "replicas: 2")
+var web = objectYAML("apps/v1", "Deployment", "name: web", "replicas: 2")
 
 // webSchedule names web.
 func webSchedule(spec string) string {
-	return ours("Schedule", "name: web", "target: {kind: Deployment, name: web}, "+spec)
+	return tidetableYAML("Schedule", "name: web", "target: {kind: Deployment, name: web}, "+spec)
 }
 
 const officeHours = `rules: [{name: office, when: {during: "Mon-Fri 09:00-17:00"}, set: {min: 10}}]`

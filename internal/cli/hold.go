@@ -18,7 +18,7 @@ import (
 )
 
 type holdOptions struct {
-	demand
+	overrideOptions
 	lease      time.Duration
 	disruption string
 	limits     map[string]string
@@ -48,7 +48,7 @@ Signals are passed on. If hold itself is killed, the Override lapses within --le
 			case dash >= 0:
 				args = args[:dash]
 			}
-			return oneName(cmd, args)
+			return exactlyOneName(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := o.readSettings(cmd.Flags()); err != nil {
@@ -74,9 +74,9 @@ Signals are passed on. If hold itself is killed, the Override lapses within --le
 
 func (o *holdOptions) readSettings(flags *pflag.FlagSet) error {
 	set := &o.spec.Set
-	set.Min, set.Max = given(flags, "min", flags.GetInt32), given(flags, "max", flags.GetInt32)
-	set.Replicas, set.Add = given(flags, "replicas", flags.GetInt32), given(flags, "add", flags.GetInt32)
-	set.SuspendJobs = given(flags, "suspend-jobs", flags.GetBool)
+	set.Min, set.Max = valueIfSet(flags, "min", flags.GetInt32), valueIfSet(flags, "max", flags.GetInt32)
+	set.Replicas, set.Add = valueIfSet(flags, "replicas", flags.GetInt32), valueIfSet(flags, "add", flags.GetInt32)
+	set.SuspendJobs = valueIfSet(flags, "suspend-jobs", flags.GetBool)
 	if o.disruption != "" {
 		set.Disruption = []v1alpha1.Budget{{Nodes: new(intstr.Parse(o.disruption))}}
 	}
@@ -94,8 +94,8 @@ func (o *holdOptions) readSettings(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// given returns a flag's value, or nil if it is absent.
-func given[T any](flags *pflag.FlagSet, name string, get func(string) (T, error)) *T {
+// valueIfSet returns a flag's value, or nil if it is absent.
+func valueIfSet[T any](flags *pflag.FlagSet, name string, get func(string) (T, error)) *T {
 	if value, err := get(name); err == nil && flags.Changed(name) {
 		return &value
 	}
@@ -114,7 +114,7 @@ func (o *holdOptions) run(ctx context.Context, arg string, command []string) err
 	if kinds.Builtin.Get(name.gvk.GroupKind()) == nil {
 		o.spec.Target.APIVersion = name.gvk.GroupVersion().String()
 	}
-	namespace, err := o.home(name)
+	namespace, err := o.namespaceFor(name)
 	if err != nil {
 		return err
 	}
@@ -122,13 +122,13 @@ func (o *holdOptions) run(ctx context.Context, arg string, command []string) err
 	if len(command) > 0 {
 		madeBy = madeByCommand
 	}
-	override, err := o.draft(namespace, "hold-"+name.name, madeBy)
+	override, err := o.newOverride(namespace, "hold-"+name.name, madeBy)
 	if err != nil {
 		return err
 	}
-	what := name.String() + " is held at " + render.Settings(&o.spec.Set)
+	summary := name.String() + " is held at " + render.Settings(&o.spec.Set)
 	if len(command) > 0 {
-		return o.holdWhile(ctx, override, what, command)
+		return o.holdForCommand(ctx, override, summary, command)
 	}
-	return o.leave(ctx, override, what)
+	return o.createAndReport(ctx, override, summary)
 }

@@ -32,19 +32,19 @@ What cannot keep its meaning, and the steps that make the switch without losing 
 			refused := printFindings(app.ErrOut, converted.Findings)
 			switch {
 			case refused != nil && !keepGoing:
-				app.say("Nothing was printed. Mend the errors, or add --keep-going to convert the rest.")
+				app.logf("Nothing was printed. Mend the errors, or add --keep-going to convert the rest.")
 				return refused
 			case len(converted.Output) == 0:
-				app.say("There is nothing to convert.")
+				app.logf("There is nothing to convert.")
 			}
 			if err := importer.Write(app.Out, converted.Output); err != nil {
 				return err
 			}
 			if len(converted.Steps) > 0 {
-				app.say("To switch, in this order:")
+				app.logf("To switch, in this order:")
 			}
 			for i, step := range converted.Steps {
-				app.say("%3d. %s", i+1, step)
+				app.logf("%3d. %s", i+1, step)
 			}
 			return refused
 		},
@@ -78,5 +78,5 @@ func (in *input) convert(ctx context.Context) (importer.Result, error) {
 		}
 		docs = append(docs, listed...)
 	}
-	return importer.Convert(docs, in.foreign), nil
+	return importer.Convert(docs, in.importOptions), nil
 }

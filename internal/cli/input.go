@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -17,7 +17,6 @@ import (
 	"tidetable.dev/tidetable/internal/cli/importer"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/cli/preview"
-	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
@@ -27,7 +26,7 @@ type input struct {
 	files             []string
 	allNamespaces     bool
 	operatorNamespace string
-	foreign           importer.Options
+	importOptions     importer.Options
 }
 
 func (in *input) addFileFlags(cmd *cobra.Command) {
@@ -37,7 +36,7 @@ func (in *input) addFileFlags(cmd *cobra.Command) {
 	cobra.CheckErr(flags.MarkHidden("recursive"))
 	cobra.CheckErr(cmd.MarkFlagFilename("filename", "yaml", "yml", "json"))
 	addOperatorNamespaceFlag(flags, &in.operatorNamespace)
-	in.foreign.AddFlags(flags)
+	in.importOptions.AddFlags(flags)
 }
 
 func (in *input) addClusterFlags(cmd *cobra.Command) {
@@ -53,12 +52,12 @@ func (in *input) options(namespace string) preview.Options {
 }
 
 func (in *input) readFiles() (*preview.Preview, importer.Result, error) {
-	p, converted, err := preview.Files(in.files, in.In, in.options(in.fileNamespace()), in.foreign)
-	return p, converted, invalidIfAbsent(err)
+	p, converted, err := preview.Files(in.files, in.In, in.options(in.fileNamespace()), in.importOptions)
+	return p, converted, invalidIfNotExist(err)
 }
 
-// invalidIfAbsent counts a mistyped file name as invalid input.
-func invalidIfAbsent(err error) error {
+// invalidIfNotExist counts a mistyped file name as invalid input.
+func invalidIfNotExist(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return invalidf("%w", err)
 	}
@@ -76,8 +75,8 @@ func (in *input) connectToScope() (c *kube.Client, namespace string, err error) 
 	return c, namespace, err
 }
 
-// plannable reads the files or else the cluster, and reports what is wrong. It fails unless there is a plan.
-func (in *input) plannable(ctx context.Context, names []objectName) (p *preview.Preview, err error) {
+// readPreview reads the files or else the cluster, and prints the findings. It fails if there is nothing valid to plan from.
+func (in *input) readPreview(ctx context.Context, names []objectName) (p *preview.Preview, err error) {
 	if len(in.files) > 0 {
 		p, _, err = in.readFiles()
 	} else {
@@ -87,8 +86,8 @@ func (in *input) plannable(ctx context.Context, names []objectName) (p *preview.
 		return nil, err
 	}
 	findings := p.Findings
-	if !preview.Refused(findings) {
-		findings = slices.Concat(findings, p.Gaps())
+	if !manifest.Refused(findings) {
+		findings = slices.Concat(findings, p.MissingInputs())
 	}
 	return p, printFindings(in.ErrOut, findings)
 }
@@ -98,12 +97,12 @@ func (in *input) readCluster(ctx context.Context, names []objectName) (*preview.
 	if err != nil {
 		return nil, err
 	}
-	var asked []schema.GroupKind
+	var namedKinds []schema.GroupKind
 	for i := range names {
 		if err := names[i].resolve(in.app); err != nil {
 			return nil, err
 		}
-		asked = append(asked, names[i].gvk.GroupKind())
+		namedKinds = append(namedKinds, names[i].gvk.GroupKind())
 	}
 	if i := slices.IndexFunc(names, objectName.clusterScoped); i >= 0 && !in.allNamespaces {
 		if slices.ContainsFunc(names, func(n objectName) bool { return !n.clusterScoped() }) {
@@ -111,30 +110,24 @@ func (in *input) readCluster(ctx context.Context, names []objectName) (*preview.
 		}
 		namespace = in.operatorNamespace
 	}
-	return preview.Cluster(ctx, c, in.options(namespace), asked...)
+	return preview.Cluster(ctx, c, in.options(namespace), namedKinds...)
 }
 
 // printFindings writes one on each line, and fails if any is a refusal.
 func printFindings(w io.Writer, findings []manifest.Finding) error {
-	buffered := bufio.NewWriter(w)
-	for _, line := range manifest.Texts(findings) {
-		fmt.Fprintln(buffered, line)
+	if len(findings) == 0 {
+		return nil
 	}
-	if err := buffered.Flush(); err != nil || !preview.Refused(findings) {
+	if _, err := fmt.Fprintln(w, strings.Join(manifest.Texts(findings), "\n")); err != nil || !manifest.Refused(findings) {
 		return err
 	}
-	return &exitError{code: exitInvalid}
+	return exitSilently(exitInvalid)
 }
 
-// say writes a message, in which text from manifests or from a cluster stays text.
-func (app *app) say(format string, args ...any) {
-	fmt.Fprintln(app.ErrOut, problem.Printable(fmt.Sprintf(format, args...)))
-}
-
-// namespaceOfNames is the namespace in which a KIND/NAME is sought among what was read; "" is any.
+// namespaceOfNames is the namespace in which to look for a KIND/NAME; "" is any.
 func (in *input) namespaceOfNames() string {
 	if in.allNamespaces {
 		return ""
 	}
-	return in.givenNamespace()
+	return in.namespaceFlag()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,6 +17,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 )
@@ -35,7 +37,7 @@ func parseName(arg string) (objectName, error) {
 	}
 	n := objectName{kind: strings.ToLower(kind), name: name}
 	for _, known := range kinds.Builtin {
-		if n.kind == known.ShortName || n.spells(known.GroupKind()) {
+		if n.kind == known.ShortName || n.matchesKind(known.GroupKind()) {
 			n.gvk = known.GroupVersionKind
 		}
 	}
@@ -43,18 +45,11 @@ func parseName(arg string) (objectName, error) {
 }
 
 func parseNames(args []string) ([]objectName, error) {
-	names := make([]objectName, len(args))
-	for i, arg := range args {
-		var err error
-		if names[i], err = parseName(arg); err != nil {
-			return nil, err
-		}
-	}
-	return names, nil
+	return lo.MapErr(args, func(arg string, _ int) (objectName, error) { return parseName(arg) })
 }
 
-// spells reports whether the kind is written as kubectl takes it: singular or plural, with or without its group.
-func (n objectName) spells(gk schema.GroupKind) bool {
+// matchesKind reports whether the kind is written as kubectl takes it: singular or plural, with or without its group.
+func (n objectName) matchesKind(gk schema.GroupKind) bool {
 	plural, singular := meta.UnsafeGuessKindToResource(gk.WithVersion("v1"))
 	full, typed := schema.ParseResourceArg(n.kind)
 	return (typed.Resource == plural.Resource || typed.Resource == singular.Resource) &&
@@ -64,10 +59,10 @@ func (n objectName) spells(gk schema.GroupKind) bool {
 func (n objectName) clusterScoped() bool { return kinds.Builtin.ClusterScoped(n.gvk.GroupKind()) }
 
 func (n objectName) isOverride() bool {
-	return n.spells(v1alpha1.GroupVersion.WithKind(v1alpha1.KindOverride).GroupKind())
+	return n.matchesKind(v1alpha1.GroupVersion.WithKind(v1alpha1.KindOverride).GroupKind())
 }
 
-// resolve asks the API server's discovery, which every user may read, about a custom kind.
+// resolve looks up a custom kind in the API server's discovery, which every user may read.
 func (n *objectName) resolve(app *app) error {
 	if !n.gvk.Empty() {
 		return nil
@@ -84,18 +79,12 @@ func (n *objectName) resolve(app *app) error {
 	mapper := restmapper.NewShortcutExpander(restmapper.NewDeferredDiscoveryRESTMapper(cached), cached, nil)
 	n.gvk, err = mapper.KindFor(schema.ParseGroupResource(n.kind).WithVersion(""))
 	if meta.IsNoMatchError(err) {
-		return invalidf("the cluster has no kind %q; write for example %s/%s", n.kind, cmp.Or(problem.Closest(n.kind, kindWords()), "deployment"), n.name)
+		return invalidf("the cluster has no kind %q; write for example %s/%s", n.kind, cmp.Or(problem.Closest(n.kind, kindNames), "deployment"), n.name)
 	}
 	return err
 }
 
-func kindWords() []string {
-	var words []string
-	for _, kind := range kinds.Builtin {
-		words = append(words, strings.ToLower(kind.Kind))
-	}
-	return words
-}
+var kindNames = lo.Map(kinds.Builtin, func(kind *object.Kind, _ int) string { return strings.ToLower(kind.Kind) })
 
 // find returns the targets of that name, in any of the preview's namespaces.
 func (n objectName) find(p *preview.Preview, namespace string) ([]*timeline.Target, error) {
@@ -103,7 +92,7 @@ func (n objectName) find(p *preview.Preview, namespace string) ([]*timeline.Targ
 	var others []string
 	for _, t := range p.All() {
 		for _, ref := range t.Names {
-			kind := ref.GroupKind == n.gvk.GroupKind() || n.gvk.Empty() && n.spells(ref.GroupKind)
+			kind := ref.GroupKind == n.gvk.GroupKind() || n.gvk.Empty() && n.matchesKind(ref.GroupKind)
 			if kind && ref.Name == n.name && (namespace == "" || ref.Namespace == "" || ref.Namespace == namespace) {
 				found = append(found, t)
 			}
@@ -113,23 +102,19 @@ func (n objectName) find(p *preview.Preview, namespace string) ([]*timeline.Targ
 	if len(found) > 0 {
 		return slices.Compact(found), nil
 	}
-	switch closest := problem.Closest(n.String(), others); closest {
-	case "", n.String():
-		return nil, invalidf("there is no %s, and no Schedule or Override names it; check the name and -n", n)
-	default:
-		return nil, invalidf("there is no %s, and no Schedule or Override names it; did you mean %s?", n, closest)
+	advice := "check the name and -n"
+	if closest := problem.Closest(n.String(), others); closest != "" && closest != n.String() {
+		advice = "did you mean " + closest + "?"
 	}
+	return nil, invalidf("there is no %s, and no Schedule or Override names it; %s", n, advice)
 }
 
 func completeKind(_ *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	words := kindWords()
-	for i := range words {
-		words[i] += "/"
-	}
+	words := lo.Map(kindNames, func(name string, _ int) string { return name + "/" })
 	return words, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 }
 
-func oneName(_ *cobra.Command, args []string) error {
+func exactlyOneName(_ *cobra.Command, args []string) error {
 	if len(args) != 1 {
 		return errors.New("name one target as KIND/NAME, such as deployment/web")
 	}

@@ -20,7 +20,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/source"
 )
 
-// madeByLabel says which command made an Override, so that release ends only what hold left behind.
+// madeByLabel says which command made an Override, so that release ends only those that hold made.
 const madeByLabel = "tidetable.dev/made-by"
 
 const (
@@ -29,8 +29,8 @@ const (
 	madeByWake    = "wake"
 )
 
-// overrider is what hold, wake and release share. It needs access to Overrides and nothing else.
-type overrider struct {
+// overrideClient writes Overrides for hold, wake and release. It needs no access to any other kind.
+type overrideClient struct {
 	*app
 	operatorNamespace string
 	dryRun            dryRun
@@ -54,40 +54,41 @@ func (d *dryRun) Set(value string) error {
 	return nil
 }
 
-func (o *overrider) addFlags(cmd *cobra.Command, dryRunUsage string) {
+func (o *overrideClient) addFlags(cmd *cobra.Command, dryRunUsage string) {
 	addOperatorNamespaceFlag(cmd.Flags(), &o.operatorNamespace)
 	cmd.Flags().VarPF(&o.dryRun, "dry-run", "", dryRunUsage).NoOptDefVal = "client"
 }
 
-func (o *overrider) open() error {
+func (o *overrideClient) connectClient() error {
 	c, err := o.connect()
 	if err != nil {
 		return err
 	}
-	if o.client = c; o.dryRun != "" {
+	o.client = c
+	if o.dryRun != "" {
 		o.client = client.NewDryRunClient(c)
 	}
 	return nil
 }
 
-// home is the namespace of the Overrides of a target.
-func (o *overrider) home(name objectName) (string, error) {
-	if name.clusterScoped() && o.givenNamespace() == "" {
+// namespaceFor is the namespace of the Overrides of a target.
+func (o *overrideClient) namespaceFor(name objectName) (string, error) {
+	if name.clusterScoped() && o.namespaceFlag() == "" {
 		return o.operatorNamespace, nil
 	}
 	return o.clusterNamespace()
 }
 
-// end sets done, which is for good. An Override that is gone has ended too.
-func (o *overrider) end(ctx context.Context, override *v1alpha1.Override) error {
+// end sets spec.done, which cannot be undone. An Override that is gone has ended too.
+func (o *overrideClient) end(ctx context.Context, override *v1alpha1.Override) error {
 	return client.IgnoreNotFound(o.patch(ctx, override, `{"done":true}`))
 }
 
-func (o *overrider) patch(ctx context.Context, override *v1alpha1.Override, spec string) error {
+func (o *overrideClient) patch(ctx context.Context, override *v1alpha1.Override, spec string) error {
 	return o.client.Patch(ctx, override, client.RawPatch(types.MergePatchType, []byte(`{"spec":`+spec+`}`)))
 }
 
-func explainRefusal(err error) error {
+func explainAPIError(err error) error {
 	switch {
 	case meta.IsNoMatchError(err):
 		return errors.New("this cluster does not have Tidetable's CRDs; install Tidetable first")
@@ -97,9 +98,9 @@ func explainRefusal(err error) error {
 	return err
 }
 
-// demand is the flags of a new Override that hold and wake share.
-type demand struct {
-	overrider
+// overrideOptions is the flags of a new Override that hold and wake share.
+type overrideOptions struct {
+	overrideClient
 	spec        v1alpha1.OverrideSpec
 	from, until string
 	zone        zoneFlag
@@ -107,96 +108,96 @@ type demand struct {
 	timeout     time.Duration
 }
 
-func (d *demand) addFlags(cmd *cobra.Command) {
-	d.overrider.addFlags(cmd, "Print the Override and create nothing; with server, let the API server check it")
+func (o *overrideOptions) addFlags(cmd *cobra.Command) {
+	o.overrideClient.addFlags(cmd, "Print the Override and create nothing; with server, let the API server check it")
 	flags := cmd.Flags()
-	flags.StringVar(&d.spec.For, "for", "", "How long, such as 2h or 1d")
-	flags.StringVar(&d.from, "from", "", "The start, if not now: a local time such as 2027-03-01T09:00, RFC 3339, or a length such as 2h")
-	flags.StringVar(&d.until, "until", "", "The end, written as --from")
-	d.zone.add(flags, "UTC by default")
-	flags.BoolVar(&d.wait, "wait", false, "Wait until the capacity is ready")
-	flags.DurationVar(&d.timeout, "timeout", 0, "How long to wait for the capacity (default 15m; 2h for a SpannerAutoscaler)")
+	flags.StringVar(&o.spec.For, "for", "", "How long, such as 2h or 1d")
+	flags.StringVar(&o.from, "from", "", "The start, if not now: a local time such as 2027-03-01T09:00, RFC 3339, or a length such as 2h")
+	flags.StringVar(&o.until, "until", "", "The end, written as --from")
+	o.zone.add(flags, "UTC by default")
+	flags.BoolVar(&o.wait, "wait", false, "Wait until the capacity is ready")
+	flags.DurationVar(&o.timeout, "timeout", 0, "How long to wait for the capacity (default 15m; 2h for a SpannerAutoscaler)")
 	cmd.MarkFlagsMutuallyExclusive("for", "until")
 	cmd.MarkFlagsMutuallyExclusive("from", "wait")
 }
 
-// draft returns the Override that the flags describe, once it is valid.
-func (d *demand) draft(namespace, prefix, madeBy string) (*v1alpha1.Override, error) {
+// newOverride builds and validates the Override that the flags describe.
+func (o *overrideOptions) newOverride(namespace, prefix, madeBy string) (*v1alpha1.Override, error) {
 	const maxPrefix = 50
-	override := &v1alpha1.Override{TypeMeta: typeMeta(v1alpha1.KindOverride), Spec: d.spec, ObjectMeta: metav1.ObjectMeta{
+	override := &v1alpha1.Override{TypeMeta: typeMeta(v1alpha1.KindOverride), Spec: o.spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace:    namespace,
 		GenerateName: strings.TrimRight(prefix[:min(len(prefix), maxPrefix)], "-.") + "-",
 		Labels:       map[string]string{madeByLabel: madeBy},
 	}}
-	zone, err := d.zone.of(nil)
+	zone, err := o.zone.location(nil)
 	if err != nil {
 		return nil, err
 	}
-	now := d.now()
-	from, err := parseInstant("from", d.from, now, now, zone)
+	now := o.now()
+	from, err := parseInstant("from", o.from, now, now, zone)
 	if err != nil {
 		return nil, err
 	}
-	until, err := parseInstant("until", d.until, from, now, zone)
+	until, err := parseInstant("until", o.until, from, now, zone)
 	if err != nil {
 		return nil, err
 	}
-	if d.from != "" {
+	if o.from != "" {
 		override.Spec.From = new(metav1.NewTime(from))
 	}
-	if d.until != "" {
+	if o.until != "" {
 		override.Spec.Until = new(metav1.NewTime(until))
 	}
-	compiled := source.Compile(override, source.Env{Now: now, OperatorNamespace: d.operatorNamespace, Kinds: kinds.Builtin})
+	compiled := source.Compile(override, source.Env{Now: now, OperatorNamespace: o.operatorNamespace, Kinds: kinds.Builtin})
 	life, problems := compiled.Lifetime, compiled.Problems
 	if !problems.Refused() && !life.Until.IsZero() && !life.Until.After(now) {
 		problems.Refuse(nil, "the end, %s, has passed; write a later time, or --for 2h", life.Until.In(zone).Format(time.RFC3339))
 	}
-	if d.timeout < 0 {
-		problems.Refuse(nil, "--timeout: %s is negative; write for example 10m", d.timeout)
+	if o.timeout < 0 {
+		problems.Refuse(nil, "--timeout: %s is negative; write for example 10m", o.timeout)
 	}
-	return override, d.reportAsFlags(problems, "spec.set.suspendJobs", "--suspend-jobs", "spec.set.", "--", "spec.whileJob", "--while-job",
+	return override, o.reportAsFlags(problems, "spec.set.suspendJobs", "--suspend-jobs", "spec.set.", "--", "spec.whileJob", "--while-job",
 		"spec.target.name", "NAME", "spec.target.kind", "KIND", "spec.", "--")
 }
 
 // create sends the Override, or prints it for a dry run.
-func (d *demand) create(ctx context.Context, override *v1alpha1.Override) error {
-	asked := override.DeepCopy()
-	if d.dryRun != "client" {
-		if err := d.open(); err != nil {
+func (o *overrideOptions) create(ctx context.Context, override *v1alpha1.Override) error {
+	requested := override.DeepCopy()
+	if o.dryRun != "client" {
+		if err := o.connectClient(); err != nil {
 			return err
 		}
-		if err := d.client.Create(ctx, override); err != nil {
-			return explainRefusal(err)
+		if err := o.client.Create(ctx, override); err != nil {
+			return explainAPIError(err)
 		}
 	}
-	if d.dryRun != "" {
-		return d.printManifest(asked)
+	if o.dryRun != "" {
+		return o.printManifest(requested)
 	}
 	return nil
 }
 
-// leave creates an Override that outlives the program, and prints its name.
-func (d *demand) leave(ctx context.Context, override *v1alpha1.Override, what string) error {
-	if err := d.create(ctx, override); err != nil || d.dryRun != "" {
+// createAndReport creates an Override that stays after the program exits, and prints its name.
+func (o *overrideOptions) createAndReport(ctx context.Context, override *v1alpha1.Override, summary string) error {
+	if err := o.create(ctx, override); err != nil || o.dryRun != "" {
 		return err
 	}
-	if _, err := fmt.Fprintln(d.Out, reference(override)); err != nil {
+	if _, err := fmt.Fprintln(o.Out, overrideName(override)); err != nil {
 		return err
 	}
-	d.say("%s %s. To end it: tidetable release -n %s %s", what, lifeOf(&override.Spec), override.Namespace, reference(override))
-	if !d.wait {
+	o.logf("%s %s. To end it: tidetable release -n %s %s", summary, describeLifetime(&override.Spec), override.Namespace, overrideName(override))
+	if !o.wait {
 		return nil
 	}
-	if err := d.awaitCapacity(ctx, override); err != nil {
-		return fmt.Errorf("%w; %s stays in place", err, reference(override))
+	if err := o.awaitCapacity(ctx, override); err != nil {
+		return fmt.Errorf("%w; %s stays in place", err, overrideName(override))
 	}
 	return nil
 }
 
-func reference(override *v1alpha1.Override) string { return "override/" + override.Name }
+func overrideName(override *v1alpha1.Override) string { return "override/" + override.Name }
 
-func lifeOf(spec *v1alpha1.OverrideSpec) string {
+func describeLifetime(spec *v1alpha1.OverrideSpec) string {
 	var ends []string
 	if spec.For != "" {
 		ends = append(ends, "for "+spec.For)

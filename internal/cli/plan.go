@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -29,7 +29,7 @@ const (
 // format is a value of -o, and the number of window edges that it can show in reasonable time and space.
 type format struct {
 	name    string
-	write   func(render.Plan, io.Writer) error
+	write   func(render.Plan, *bufio.Writer) error
 	maxWork int64
 }
 
@@ -40,6 +40,8 @@ var formats = []format{
 	{"html", render.Plan.HTML, 10_000_000},
 	{"ics", render.Plan.ICS, 10_000_000},
 }
+
+var formatNames = lo.Map(formats, func(f format, _ int) string { return f.name })
 
 type planOptions struct {
 	input
@@ -65,35 +67,27 @@ With -f it reads manifests and needs no cluster. Otherwise it reads the current 
 	flags := cmd.Flags()
 	flags.StringVar(&o.from, "from", "now", "The start: a date, a local time such as 2027-03-01T09:00, or RFC 3339")
 	flags.StringVar(&o.until, "until", "7d", "The end: written as --from, or a length such as 30d")
-	flags.StringVarP(&o.output, "output", "o", "table", "One of "+strings.Join(formatNames(), ", "))
-	o.zone.add(flags, sharedZone)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames(), cobra.ShellCompDirectiveNoFileComp)))
+	flags.StringVarP(&o.output, "output", "o", "table", "One of "+strings.Join(formatNames, ", "))
+	o.zone.add(flags, sharedZoneUsage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
 
-func formatNames() []string {
-	var names []string
-	for _, f := range formats {
-		names = append(names, f.name)
-	}
-	return names
-}
-
 func (o *planOptions) run(ctx context.Context, args []string) error {
-	i := slices.Index(formatNames(), strings.ToLower(o.output))
+	i := slices.Index(formatNames, strings.ToLower(o.output))
 	if i < 0 {
-		return invalidf("--output: %q is not a format; write one of %s", o.output, strings.Join(formatNames(), ", "))
+		return invalidf("--output: %q is not a format; write one of %s", o.output, strings.Join(formatNames, ", "))
 	}
 	names, err := parseNames(args)
 	if err != nil {
 		return err
 	}
-	p, err := o.plannable(ctx, names)
+	p, err := o.readPreview(ctx, names)
 	if err != nil {
 		return err
 	}
 	shown := render.Plan{Now: o.now(), Width: terminalWidth(o.Out)}
-	if shown.Targets, err = o.choose(p, names); err != nil {
+	if shown.Targets, err = o.selectTargets(p, names); err != nil {
 		return err
 	}
 	if err := o.setRange(&shown); err != nil {
@@ -102,32 +96,31 @@ func (o *planOptions) run(ctx context.Context, args []string) error {
 	if err := checkWork(shown, formats[i]); err != nil {
 		return err
 	}
-	o.sayWhatIsAbsent(shown.Targets)
-	out := bufio.NewWriterSize(o.Out, 64<<10)
-	err = formats[i].write(shown, out)
+	o.reportMissing(shown.Targets)
+	err = formats[i].write(shown, bufio.NewWriterSize(o.Out, 64<<10))
 	if errors.Is(err, render.ErrTooManyEvents) {
 		return invalidf("--until: %w, too many for a calendar; name some of the targets, or write an earlier time", err)
 	}
-	return cmp.Or(err, out.Flush())
+	return err
 }
 
-func (o *planOptions) choose(p *preview.Preview, names []objectName) ([]*timeline.Target, error) {
+func (o *planOptions) selectTargets(p *preview.Preview, names []objectName) ([]*timeline.Target, error) {
 	if len(names) == 0 {
 		return p.Targets, nil
 	}
-	var chosen []*timeline.Target
+	var selected []*timeline.Target
 	for _, name := range names {
 		found, err := name.find(p, o.namespaceOfNames())
 		if err != nil {
 			return nil, err
 		}
-		chosen = append(chosen, found...)
+		selected = append(selected, found...)
 	}
-	return slices.DeleteFunc(slices.Clone(p.Targets), func(t *timeline.Target) bool { return !slices.Contains(chosen, t) }), nil
+	return lo.Filter(p.Targets, func(t *timeline.Target, _ int) bool { return slices.Contains(selected, t) }), nil
 }
 
 func (o *planOptions) setRange(p *render.Plan) (err error) {
-	if p.Zone, err = o.zone.of(p.Targets); err != nil {
+	if p.Zone, err = o.zone.location(p.Targets); err != nil {
 		return err
 	}
 	if p.From, err = parseInstant("from", o.from, p.Now, p.Now, p.Zone); err != nil {
@@ -152,18 +145,18 @@ func checkWork(p render.Plan, f format) error {
 		work := t.Work(p.From, p.Until)
 		if total += work; work > maxTargetWork {
 			return invalidf("--until: the rules of %s change too often to plan so long a time; shorten it, for example to %s",
-				t.Qualified(), fraction(p, maxTargetWork, work))
+				t.Qualified(), shorterLength(p, maxTargetWork, work))
 		}
 	}
 	if total > f.maxWork {
 		return invalidf("--until: %s change too often for -o %s over so long a time; name some of them, or shorten it, for example to %s",
-			render.Count(len(p.Targets), "target"), f.name, fraction(p, f.maxWork, total))
+			render.Count(len(p.Targets), "target"), f.name, shorterLength(p, f.maxWork, total))
 	}
 	return nil
 }
 
-// fraction is a length of plan that stays well within a limit.
-func fraction(p render.Plan, limit, work int64) string {
+// shorterLength suggests a value for --until that needs half of the limit.
+func shorterLength(p render.Plan, limit, work int64) string {
 	hours := max(1, int64(p.Until.Sub(p.From).Hours())*limit/work/2)
 	if hours < 24 {
 		return strconv.FormatInt(hours, 10) + "h"
@@ -171,18 +164,18 @@ func fraction(p render.Plan, limit, work int64) string {
 	return strconv.FormatInt(hours/24, 10) + "d"
 }
 
-func (o *planOptions) sayWhatIsAbsent(targets []*timeline.Target) {
-	missing := slices.DeleteFunc(slices.Clone(targets), func(t *timeline.Target) bool { return !t.Missing })
+func (o *planOptions) reportMissing(targets []*timeline.Target) {
+	missing := lo.Filter(targets, func(t *timeline.Target, _ int) bool { return t.Missing })
 	switch {
 	case len(targets) == 0 && len(o.files) == 0 && !o.allNamespaces:
-		o.say("Nothing is scheduled in this namespace; -A reads the whole cluster.")
+		o.logf("Nothing is scheduled in this namespace; -A reads the whole cluster.")
 	case len(targets) == 0:
-		o.say("Nothing is scheduled.")
+		o.logf("Nothing is scheduled.")
 	case len(o.files) == 0:
 	case len(missing) == 1:
-		o.say("%s is not among the files, so its original is unknown; add its manifest with another -f.", missing[0].Qualified())
+		o.logf("%s is not among the files, so its original is unknown; add its manifest with another -f.", missing[0].Qualified())
 	case len(missing) > 1:
-		o.say("%s and %d more are not among the files, so their originals are unknown; add their manifests with another -f.", missing[0].Qualified(), len(missing)-1)
+		o.logf("%s and %d more are not among the files, so their originals are unknown; add their manifests with another -f.", missing[0].Qualified(), len(missing)-1)
 	}
 }
 

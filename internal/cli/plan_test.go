@@ -46,7 +46,7 @@ func TestMissingTargets(t *testing.T) {
 			if c.kind == "NodePool" {
 				kind = "ClusterSchedule"
 			}
-			manifest := ours(kind, "name: s", "target: {kind: "+c.kind+", name: web}, default: {"+c.set+"}")
+			manifest := tidetableYAML(kind, "name: s", "target: {kind: "+c.kind+", name: web}, default: {"+c.set+"}")
 			target := planJSON(t, manifest, "-f", "-")[0]
 			if got := canonical(t, target.Steps[0].Values); got != c.json || target.Kind != c.kind || target.Name != "web" {
 				t.Errorf("%s/%s has %s, want %s", target.Kind, target.Name, got, c.json)
@@ -59,23 +59,23 @@ func TestMissingTargets(t *testing.T) {
 }
 
 func TestWhereOriginalsComeFrom(t *testing.T) {
-	asleep := object("apps/v1", "Deployment", "name: web", "replicas: 0")
+	asleep := objectYAML("apps/v1", "Deployment", "name: web", "replicas: 0")
 	record := func(metadata string) string {
-		return ours("ScheduledTarget", metadata, `target: {apiVersion: apps/v1, kind: Deployment, name: web},
+		return tidetableYAML("ScheduledTarget", metadata, `target: {apiVersion: apps/v1, kind: Deployment, name: web},
   objects: [{apiVersion: apps/v1, kind: Deployment, name: web, fields: [{name: replicas, original: "7", held: true, applied: "0"}]}]`)
 	}
-	crd := object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: pools.example.com", `group: example.com, names: {kind: Pool},
+	crd := objectYAML("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: pools.example.com", `group: example.com, names: {kind: Pool},
   versions: [{name: v1, subresources: {scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.size}}}]`)
-	everywhere := ours("ClusterSchedule", "name: s", `target: {kind: Deployment, selector: {},
+	everywhere := tidetableYAML("ClusterSchedule", "name: s", `target: {kind: Deployment, selector: {},
   namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: default}}}, `+officeHours)
 	for name, c := range map[string]struct{ manifests, want string }{
 		"a record":           {asleep + record("name: deployment-web") + webSchedule(officeHours), "7"},
 		"a misplaced record": {asleep + record("name: other") + webSchedule(officeHours), "0"},
 		"the later of two":   {asleep + web + webSchedule(officeHours), "2"},
 		"an implied namespace": {
-			web + object("apps/v1", "Deployment", "name: api, namespace: other", "replicas: 9") + everywhere, "2"},
+			web + objectYAML("apps/v1", "Deployment", "name: api, namespace: other", "replicas: 9") + everywhere, "2"},
 		"a CRD's scale path": {
-			crd + object("example.com/v1", "Pool", "name: p", "size: 3") + ours("Schedule", "name: s", "target: {apiVersion: example.com/v1, kind: Pool, name: p}, "+officeHours), "3"},
+			crd + objectYAML("example.com/v1", "Pool", "name: p", "size: 3") + tidetableYAML("Schedule", "name: s", "target: {apiVersion: example.com/v1, kind: Pool, name: p}, "+officeHours), "3"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			targets := planJSON(t, c.manifests, "-f", "-")
@@ -99,7 +99,7 @@ func TestTimes(t *testing.T) {
 		{berlin, []string{"--from", "2027-03-01T09:00:00+05:30"}, "2027-03-01T03:30:00Z"},
 		{berlin, []string{"--from", "2027-03-01", "--zone", "Asia/Tokyo"}, "2027-02-28T15:00:00Z"},
 		{berlin, []string{"--from", "60d"}, "2027-04-01T23:00:00Z"},
-		{berlin + ours("Schedule", "name: b", "target: {kind: Deployment, name: web}, timeZone: Asia/Tokyo, "+officeHours), []string{"--from", "2027-03-01"}, "2027-03-01T00:00:00Z"},
+		{berlin + tidetableYAML("Schedule", "name: b", "target: {kind: Deployment, name: web}, timeZone: Asia/Tokyo, "+officeHours), []string{"--from", "2027-03-01"}, "2027-03-01T00:00:00Z"},
 	} {
 		if got := planJSON(t, c.manifests, append(c.args, "-f", "-")...)[0].Steps[0].At; got != c.want {
 			t.Errorf("%v starts at %s, want %s", c.args, got, c.want)
@@ -131,9 +131,9 @@ Fri 05 Feb 17:00  replicas=0   Schedule/web/default
 }
 
 func TestOverview(t *testing.T) {
-	manifests := ours("Schedule", "name: all", "target: {kind: Deployment, selector: {}}, default: {replicas: 0}, "+officeHours)
+	manifests := tidetableYAML("Schedule", "name: all", "target: {kind: Deployment, selector: {}}, default: {replicas: 0}, "+officeHours)
 	for i := range 100 {
-		manifests += object("apps/v1", "Deployment", fmt.Sprintf("name: %sapp-%d", strings.Repeat("long-", i%12), i), "replicas: 5")
+		manifests += objectYAML("apps/v1", "Deployment", fmt.Sprintf("name: %sapp-%d", strings.Repeat("long-", i%12), i), "replicas: 5")
 	}
 	for _, length := range []string{"2h", "7d", "30d", "365d"} {
 		for line := range strings.Lines(succeed(t, manifests, "plan", "-f", "-", "--until", length).stdout) {
@@ -171,9 +171,9 @@ func TestICS(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	const name = `</script><img src=x onerror=alert(1)>\r\nEND:VEVENT\r\nBEGIN:VEVENT;a,b\\ \e[2J\u009b\t%s é`
 	manifests := web + webSchedule(`rules: [{name: "`+name+`", when: {during: "09:00-17:00"}, set: {min: 5}}]`)
-	many := ours("Schedule", "name: all", `target: {kind: Deployment, selector: {}}, rules: [{name: "`+name+`", when: {during: "09:00-17:00"}, set: {min: 5}}]`)
+	many := tidetableYAML("Schedule", "name: all", `target: {kind: Deployment, selector: {}}, rules: [{name: "`+name+`", when: {during: "09:00-17:00"}, set: {min: 5}}]`)
 	for i := range 9 {
-		many += object("apps/v1", "Deployment", fmt.Sprintf("name: app-%d", i), "")
+		many += objectYAML("apps/v1", "Deployment", fmt.Sprintf("name: app-%d", i), "")
 	}
 	outputs := map[string]string{
 		"explain":  succeed(t, manifests, "explain", "-f", "-", "deploy/web").stdout,

@@ -13,12 +13,12 @@ import (
 )
 
 type releaseOptions struct {
-	overrider
+	overrideClient
 	all bool
 }
 
 func newReleaseCommand(app *app) *cobra.Command {
-	o := &releaseOptions{overrider: overrider{app: app}}
+	o := &releaseOptions{overrideClient: overrideClient{app: app}}
 	cmd := &cobra.Command{
 		Use:   "release KIND/NAME",
 		Short: "End the holds on a target, or one Override",
@@ -26,7 +26,7 @@ func newReleaseCommand(app *app) *cobra.Command {
 An Override that has ended cannot be resumed, so those of running commands and those from manifests are left unless --all is given.`,
 		Example: `  tidetable release deployment/shop
   tidetable release -n team-a override/wake-x7k2p`,
-		Args:              oneName,
+		Args:              exactlyOneName,
 		ValidArgsFunction: completeKind,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
 	}
@@ -40,12 +40,12 @@ func (o *releaseOptions) run(ctx context.Context, arg string) error {
 	if err != nil {
 		return err
 	}
-	if err := o.open(); err != nil {
+	if err := o.connectClient(); err != nil {
 		return err
 	}
 	overrides, err := o.find(ctx, &name)
 	if err != nil {
-		return explainRefusal(err)
+		return explainAPIError(err)
 	}
 	ended, left := 0, 0
 	for _, override := range overrides {
@@ -56,31 +56,31 @@ func (o *releaseOptions) run(ctx context.Context, arg string) error {
 				return err
 			}
 			ended++
-			fmt.Fprintln(o.Out, reference(&override))
+			fmt.Fprintln(o.Out, overrideName(&override))
 		case override.Labels[madeByLabel] == madeByCommand:
 			left++
-			o.say("%s (%s) is left: it ends with its command", reference(&override), render.Settings(&override.Spec.Set))
+			o.logf("%s (%s) is left: it ends with its command", overrideName(&override), render.Settings(&override.Spec.Set))
 		default:
 			left++
-			o.say("%s (%s) is left: hold did not make it", reference(&override), render.Settings(&override.Spec.Set))
+			o.logf("%s (%s) is left: hold did not make it", overrideName(&override), render.Settings(&override.Spec.Set))
 		}
 	}
 	switch {
 	case ended == 0 && left > 0:
 		return invalidf("nothing was released; name an Override, or add --all")
 	case ended == 0:
-		o.say("%s has nothing to release.", name)
+		o.logf("%s has nothing to release.", name)
 	case o.dryRun != "":
-		o.say("%s would end (dry run).", render.Count(ended, "Override"))
+		o.logf("%s would end (dry run).", render.Count(ended, "Override"))
 	default:
-		o.say("%s ended.", render.Count(ended, "Override"))
+		o.logf("%s ended.", render.Count(ended, "Override"))
 	}
 	return nil
 }
 
 // find returns the Override of that name, or those that name the target.
 func (o *releaseOptions) find(ctx context.Context, name *objectName) ([]v1alpha1.Override, error) {
-	namespace, err := o.home(*name)
+	namespace, err := o.namespaceFor(*name)
 	if err != nil {
 		return nil, err
 	}

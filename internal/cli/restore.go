@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/util/workqueue"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/restore"
@@ -18,8 +18,8 @@ import (
 
 const (
 	restoreWorkers = 16
-	// restoreSettles is how long an operator that holds no Lease gets to show itself, by taking a target again.
-	restoreSettles = 2 * time.Second
+	// recheckDelay is the wait before targets are listed again. An operator that runs without a Lease takes one back by then.
+	recheckDelay = 2 * time.Second
 )
 
 func newRestoreCommand(app *app) *cobra.Command {
@@ -39,7 +39,7 @@ All namespaces are restored, unless --namespace names one.`,
 				return err
 			}
 			ctx := cmd.Context()
-			restorer.Namespace = app.givenNamespace()
+			restorer.Namespace = app.namespaceFlag()
 			work := func() error { return app.restoreAll(ctx, restorer) }
 			switch {
 			case restorer.DryRun:
@@ -59,7 +59,7 @@ All namespaces are restored, unless --namespace names one.`,
 	return cmd
 }
 
-// restoreAll goes on past a failure, so that one broken target leaves no other asleep. Then it looks again.
+// restoreAll continues after a failure, so that one broken target leaves no other asleep. Then it checks the result.
 func (app *app) restoreAll(ctx context.Context, restorer *restore.Restorer) error {
 	targets, forbidden, err := restorer.Find(ctx)
 	if err != nil {
@@ -68,15 +68,15 @@ func (app *app) restoreAll(ctx context.Context, restorer *restore.Restorer) erro
 	if len(forbidden) > 0 {
 		fmt.Fprintf(app.ErrOut, "warning: you may not list these kinds, so they were not checked: %s\n", strings.Join(forbidden, ", "))
 	}
-	held := app.release(ctx, restorer, targets)
+	held := app.releaseAll(ctx, restorer, targets)
 	if len(targets) > len(held) && !restorer.DryRun {
-		time.Sleep(restoreSettles)
+		time.Sleep(recheckDelay)
 		left, _, err := restorer.Find(ctx)
 		if err != nil {
 			return err
 		}
 		for _, t := range left {
-			if name := t.Key.Qualified(); held[name] == "" && t.Chosen() {
+			if name := t.Key.Qualified(); held[name] == "" && t.Managed() {
 				held[name] = "it was taken again, so an operator is running; stop it"
 			}
 		}
@@ -95,26 +95,21 @@ func (app *app) restoreAll(ctx context.Context, restorer *restore.Restorer) erro
 	return nil
 }
 
-// release prints the writes, and returns why each target that is still held could not be released.
-func (app *app) release(ctx context.Context, restorer *restore.Restorer, targets []restore.Target) map[string]string {
-	var workers errgroup.Group
-	workers.SetLimit(restoreWorkers)
+// releaseAll prints the writes, and returns why each target that is still held could not be released.
+func (app *app) releaseAll(ctx context.Context, restorer *restore.Restorer, targets []restore.Target) map[string]string {
 	var mu sync.Mutex
 	held := map[string]string{}
-	for _, t := range targets {
-		workers.Go(func() error {
-			writes, err := restorer.Release(ctx, t)
-			mu.Lock()
-			defer mu.Unlock()
-			for _, write := range writes {
-				fmt.Fprintln(app.Out, write)
-			}
-			if err != nil {
-				held[t.Key.Qualified()] = err.Error()
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait() // none fails
+	// A cancelled context must not skip targets, since each has to be reported as still held.
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), restoreWorkers, len(targets), func(i int) {
+		writes, err := restorer.Release(ctx, targets[i])
+		mu.Lock()
+		defer mu.Unlock()
+		for _, write := range writes {
+			fmt.Fprintln(app.Out, write)
+		}
+		if err != nil {
+			held[targets[i].Key.Qualified()] = err.Error()
+		}
+	})
 	return held
 }

@@ -7,20 +7,50 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/utils/clock"
+	"k8s.io/utils/exec"
 
 	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
+const (
+	exitInvalid = 1
+	exitFailure = 2
+)
+
+// exitError ends the program with a code. Any other error ends it with exitFailure.
+type exitError = exec.CodeExitError
+
+// errReported is the cause of an exit that needs no further message.
+var errReported = errors.New("already reported")
+
+// invalidf is an error in the user's input.
+func invalidf(format string, args ...any) error {
+	return exitError{Code: exitInvalid, Err: fmt.Errorf(format, args...)}
+}
+
+func exitSilently(code int) error { return exitError{Code: code, Err: errReported} }
+
 // app is what every command shares.
 type app struct {
-	connection
 	genericiooptions.IOStreams
 	clock clock.WithTicker
+	// kubeconfig and configOverrides are kubectl's connection flags.
+	kubeconfig      string
+	configOverrides clientcmd.ConfigOverrides
 }
+
+// logf writes a message to stderr. Control characters, which may come from manifests or a cluster, are escaped.
+func (app *app) logf(format string, args ...any) {
+	fmt.Fprintln(app.ErrOut, problem.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (app *app) now() time.Time { return app.clock.Now().UTC().Truncate(time.Second) }
 
 // Main runs a command line, whose first word is the program, and returns the exit code.
 func Main(ctx context.Context, args []string, streams genericiooptions.IOStreams, clock clock.WithTicker) int {
@@ -29,11 +59,11 @@ func Main(ctx context.Context, args []string, streams genericiooptions.IOStreams
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl tidetable"}
 	}
 	root.SetArgs(args[1:])
-	// Cobra has no type for a mistake in usage, but it finds all of those before this hook.
-	understood := false
+	// Cobra has no error type for wrong usage. It finds all such errors before this hook, so any later error is the command's.
+	usageOK := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		understood = err == nil
+		usageOK = err == nil
 		return err
 	}
 
@@ -41,17 +71,17 @@ func Main(ctx context.Context, args []string, streams genericiooptions.IOStreams
 	if err == nil {
 		return 0
 	}
-	if !understood {
+	if !usageOK {
 		err = invalidf("%s; see %s --help", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
 	}
-	exit, ok := errors.AsType[*exitError](err)
+	exit, ok := errors.AsType[exitError](err)
 	if !ok {
-		exit = &exitError{exitFailure, err}
+		exit.Code = exitFailure
 	}
-	if exit.cause != nil {
+	if !errors.Is(exit.Err, errReported) {
 		fmt.Fprintln(streams.ErrOut, "error:", problem.Printable(err.Error()))
 	}
-	return exit.code
+	return exit.Code
 }
 
 // New returns the root command.
@@ -69,7 +99,7 @@ Data goes to stdout and messages to stderr. The exit code is 0 if all is fine (w
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
-	app.addFlags(root.PersistentFlags())
+	app.addConnectionFlags(root.PersistentFlags())
 	root.AddCommand(
 		newValidateCommand(app),
 		newPlanCommand(app),

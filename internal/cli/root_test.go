@@ -25,9 +25,9 @@ func TestInvalidInputExitsWithOne(t *testing.T) {
 		{"kind: [\n", "validate -f -", "<stdin>:"},
 		{webSchedule("rulez: []"), "validate -f -", "<stdin>:4: Schedule/web: spec.rulez"},
 		{webSchedule("timeZone: Berlin"), "plan -f -", "Europe/Berlin"},
-		{ours("Shedule", "name: s", ""), "validate -f -", "write Schedule"},
-		{object("tidetable.dev/v1", "Schedule", "name: s", ""), "validate -f -", "write tidetable.dev/v1alpha1"},
-		{object("apps/v1", "Deployment", "name: web", "replicas: three") + webSchedule(officeHours), "plan -f -", "spec.replicas"},
+		{tidetableYAML("Shedule", "name: s", ""), "validate -f -", "write Schedule"},
+		{objectYAML("tidetable.dev/v1", "Schedule", "name: s", ""), "validate -f -", "write tidetable.dev/v1alpha1"},
+		{objectYAML("apps/v1", "Deployment", "name: web", "replicas: three") + webSchedule(officeHours), "plan -f -", "spec.replicas"},
 		{webSchedule("rules: [{name: a, when: {calendar: sales}, set: {min: 3}}]"), "plan -f -", `when.calendar: Calendar "sales" is not among the files; add`},
 		{good, "plan -f - -o yaml", "table, wide, json, html, ics"},
 		{good, "plan -f - --from tomorrow", `--from: "tomorrow" is not a date`},
@@ -40,7 +40,7 @@ func TestInvalidInputExitsWithOne(t *testing.T) {
 		{good, "explain -f - deploy web", "deployment/web"},
 		{good, "explain -f - deploy/wbe", "did you mean Deployment/web?"},
 		{good, "explain -f - deploy/web -n other --at 25:00", "--at"},
-		{good + object("apps/v1", "Deployment", "name: web, namespace: b", ""), "explain -f - deploy/web", "choose one with -n"},
+		{good + objectYAML("apps/v1", "Deployment", "name: web, namespace: b", ""), "explain -f - deploy/web", "choose one with -n"},
 		{"", "hold deploy/web --dry-run", "such as --min 20"},
 		{"", "hold deploy/web --dry-run --min 5 --max 2", "--min: min 5 is above max 2"},
 		{"", "hold deploy/web --dry-run --min 5 --for 2", "--for:"},
@@ -74,7 +74,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
 
 func TestOtherFailuresExitWithTwo(t *testing.T) {
-	for _, format := range formatNames() {
+	for _, format := range formatNames {
 		var stderr strings.Builder
 		streams := genericiooptions.IOStreams{In: strings.NewReader(web + webSchedule(officeHours)), Out: fullDisk{}, ErrOut: &stderr}
 		if code := Main(t.Context(), []string{"tidetable", "plan", "-f", "-", "-o", format}, streams, clock.RealClock{}); code != 2 {
@@ -85,20 +85,20 @@ func TestOtherFailuresExitWithTwo(t *testing.T) {
 
 func TestNoClusterIsGuessed(t *testing.T) {
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
-	app := &app{connection: connection{kubeconfig: os.DevNull}}
+	app := &app{kubeconfig: os.DevNull}
 	if config, err := app.restConfig(); !errors.Is(err, errNoCluster) {
 		t.Errorf("an empty kubeconfig gave %v, %v", config, err)
 	}
 }
 
 func TestWarningsExitWithZero(t *testing.T) {
-	owned := object("apps/v1", "Deployment", `name: web, managedFields: [{manager: argocd-controller, operation: Apply, fieldsV1: {"f:spec": {"f:replicas": {}}}}]`, "replicas: 2")
+	owned := objectYAML("apps/v1", "Deployment", `name: web, managedFields: [{manager: argocd-controller, operation: Apply, fieldsV1: {"f:spec": {"f:replicas": {}}}}]`, "replicas: 2")
 	hpa := func(name string) string {
-		return object("autoscaling/v2", "HorizontalPodAutoscaler", "name: "+name, "scaleTargetRef: {kind: Deployment, name: web}, maxReplicas: 5")
+		return objectYAML("autoscaling/v2", "HorizontalPodAutoscaler", "name: "+name, "scaleTargetRef: {kind: Deployment, name: web}, maxReplicas: 5")
 	}
-	jobs := ours("Schedule", "name: s", "target: {kind: CronJob, selector: {}}, default: {suspendJobs: true}")
+	jobs := tidetableYAML("Schedule", "name: s", "target: {kind: CronJob, selector: {}}, default: {suspendJobs: true}")
 	for i := range 50 {
-		jobs += object("batch/v1", "CronJob", fmt.Sprintf("name: job-%d", i), "")
+		jobs += objectYAML("batch/v1", "CronJob", fmt.Sprintf("name: job-%d", i), "")
 	}
 	for manifests, want := range map[string]string{
 		owned + webSchedule(officeHours):                            "ServerSideDiff=true,IncludeMutationWebhook=true",
@@ -108,7 +108,7 @@ func TestWarningsExitWithZero(t *testing.T) {
 		jobs: "(and 45 more warnings about this field) 1 object checked: 5 warnings",
 		webSchedule("rules: [{name: a, when: {calendar: sales}, set: {min: 3}}]"): `Calendar "sales" is missing`,
 		// Neither an absent target nor an unrelated template is a problem.
-		webSchedule(officeHours) + object("apps/v1", "Deployment", "name: other", `replicas: "${N}"`): "1 object checked: no problems",
+		webSchedule(officeHours) + objectYAML("apps/v1", "Deployment", "name: other", `replicas: "${N}"`): "1 object checked: no problems",
 	} {
 		contains(t, succeed(t, manifests, "validate", "-f", "-").stderr, want)
 	}

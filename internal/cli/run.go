@@ -38,7 +38,7 @@ func newRunCommand(app *app) *cobra.Command {
 			log.SetLogger(logger)
 			klog.SetLogger(logger)
 
-			options.Namespace = cmp.Or(app.givenNamespace(), v1alpha1.DefaultNamespace)
+			options.Namespace = cmp.Or(app.namespaceFlag(), v1alpha1.DefaultNamespace)
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			return operator.Run(ctx, config, options)

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
+	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/render"
 )
 
@@ -21,14 +23,8 @@ Where the targets' manifests are among the files, the rules are checked against 
 			if err != nil {
 				return err
 			}
-			warnings := 0
-			for _, finding := range p.Findings {
-				if finding.Warning {
-					warnings++
-				}
-			}
 			err = printFindings(app.ErrOut, p.Findings)
-			app.say("%s checked: %s", render.Count(p.Checked, "object"), tally(len(p.Findings)-warnings, warnings))
+			app.logf("%s checked: %s", render.Count(p.Checked, "object"), countFindings(p.Findings))
 			return err
 		},
 	}
@@ -37,7 +33,9 @@ Where the targets' manifests are among the files, the rules are checked against 
 	return cmd
 }
 
-func tally(refusals, warnings int) string {
+func countFindings(findings []manifest.Finding) string {
+	warnings := lo.CountBy(findings, func(f manifest.Finding) bool { return f.Warning })
+	refusals := len(findings) - warnings
 	switch {
 	case refusals+warnings == 0:
 		return "no problems"

@@ -18,11 +18,8 @@ func newVersionCommand(app *app) *cobra.Command {
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			module := ""
-			if build, ok := debug.ReadBuildInfo(); ok {
-				module = build.Main.Version
-			}
-			_, err := fmt.Fprintf(app.Out, "tidetable %s %s %s/%s\n", cmp.Or(version, module, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			build, _ := debug.ReadBuildInfo() // every build of a module has it
+			_, err := fmt.Fprintf(app.Out, "tidetable %s %s %s/%s\n", cmp.Or(version, build.Main.Version, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return err
 		},
 	}

@@ -6,8 +6,8 @@ import (
 )
 
 func newWakeCommand(app *app) *cobra.Command {
-	d := &demand{}
-	d.app = app
+	o := &overrideOptions{}
+	o.app = app
 	var selector string
 	cmd := &cobra.Command{
 		Use:   "wake",
@@ -18,25 +18,25 @@ It only ever raises. When it ends, the Schedules apply again.`,
   tidetable wake -n team-a -l app=shop --until 2027-03-06T18:00 --zone Europe/Berlin --wait`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if d.spec.Target.Selector, err = metav1.ParseToLabelSelector(selector); err != nil {
+			if o.spec.Target.Selector, err = metav1.ParseToLabelSelector(selector); err != nil {
 				return invalidf("--selector: %w; write for example app=shop, or 'tier notin (db)'", err)
 			}
-			if d.spec.For == "" && d.until == "" {
+			if o.spec.For == "" && o.until == "" {
 				return invalidf("say for how long, such as --for 3h or --until 2027-03-06T18:00")
 			}
 			namespace, err := app.clusterNamespace()
 			if err != nil {
 				return err
 			}
-			d.spec.Set.Original = true
-			override, err := d.draft(namespace, "wake", madeByWake)
+			o.spec.Set.Original = true
+			override, err := o.newOverride(namespace, "wake", madeByWake)
 			if err != nil {
 				return err
 			}
-			return d.leave(cmd.Context(), override, "Namespace "+namespace+" is awake")
+			return o.createAndReport(cmd.Context(), override, "Namespace "+namespace+" is awake")
 		},
 	}
-	d.addFlags(cmd)
+	o.addFlags(cmd)
 	cmd.Flags().StringVarP(&selector, "selector", "l", "", "Wake only what has these labels")
 	return cmd
 }

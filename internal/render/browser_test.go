@@ -32,6 +32,9 @@ const patience = 3 * time.Minute
 
 func newBrowser(t *testing.T) *browser {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	path := os.Getenv("CHROMIUM")
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		found, _ := exec.LookPath(name)
@@ -125,7 +128,7 @@ func (b *browser) open(p Plan, width, height int) {
 	b.t.Helper()
 	var page strings.Builder
 	file := filepath.Join(b.t.TempDir(), "plan.html")
-	if err := cmp.Or(p.HTML(&page), os.WriteFile(file, []byte(page.String()), 0o600)); err != nil {
+	if err := cmp.Or(p.HTML(bufio.NewWriter(&page)), os.WriteFile(file, []byte(page.String()), 0o600)); err != nil {
 		b.t.Fatal(err)
 	}
 	b.call("Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1.5, "mobile": false})

@@ -17,8 +17,8 @@ const (
 
 var bars = []rune("▁▂▃▄▅▆▇█")
 
-// strip draws one character between each two edges, as high as the mean level then. It is blank outside the timeline.
-func strip(line timeline.Timeline, m measure, edges []time.Time) string {
+// sparkline draws one character between each two edges, as high as the mean level in that time. It is blank outside the timeline.
+func sparkline(line timeline.Timeline, m measure, edges []time.Time) string {
 	var b strings.Builder
 	peak := m.peak()
 	i := max(0, sort.Search(len(line.Steps), func(i int) bool { return line.Steps[i].At.After(edges[0]) })-1)
@@ -91,7 +91,7 @@ type axis struct {
 // axis fits the plan into at most so many cells: a whole number to each day where there is room, else whole days to a cell.
 func (p Plan) axis(cells int) axis {
 	days := p.days()
-	ruler := ruler{cells: cells}
+	labels := labelLine{cells: cells}
 	var edges []time.Time
 	switch perDay := cells / len(days); {
 	case p.Until.Sub(p.From) <= 24*time.Hour:
@@ -102,7 +102,7 @@ func (p Plan) axis(cells int) axis {
 		for i := range cells + 1 {
 			edges = append(edges, p.From.Add(length*time.Duration(i)/time.Duration(cells)))
 			if i%12 == 0 {
-				ruler.label(i, edges[i].In(p.Zone).Format(layout))
+				labels.label(i, edges[i].In(p.Zone).Format(layout))
 			}
 		}
 	case perDay > 0:
@@ -115,7 +115,7 @@ func (p Plan) axis(cells int) axis {
 		}
 		for _, d := range days {
 			if perDay > 2 || d.wall.Weekday() == time.Monday {
-				ruler.label(len(edges), d.wall.Format(layout))
+				labels.label(len(edges), d.wall.Format(layout))
 			}
 			edges = append(edges, d.edges(perDay)[:perDay]...)
 		}
@@ -126,9 +126,9 @@ func (p Plan) axis(cells int) axis {
 		}
 		for i := 0; i < len(days); i += perCell {
 			if wall := days[i].wall; wall.Day() <= perCell && wall.Month() == time.January {
-				ruler.label(len(edges), wall.Format("2006"))
+				labels.label(len(edges), wall.Format("2006"))
 			} else if wall.Day() <= perCell && perCell <= 14 {
-				ruler.label(len(edges), wall.Format("Jan"))
+				labels.label(len(edges), wall.Format("Jan"))
 			}
 			edges = append(edges, days[i].at(0))
 		}
@@ -136,16 +136,16 @@ func (p Plan) axis(cells int) axis {
 	if edges[len(edges)-1].Before(p.Until) {
 		edges = append(edges, days[len(days)-1].at(24*time.Hour))
 	}
-	return axis{edges, ruler.text}
+	return axis{edges, labels.text}
 }
 
-// ruler is a line of labels, each starting over its cell. One that does not fit is left out.
-type ruler struct {
+// labelLine is a line of labels, each starting over its cell. One that does not fit is left out.
+type labelLine struct {
 	cells int
 	text  string
 }
 
-func (r *ruler) label(cell int, text string) {
+func (r *labelLine) label(cell int, text string) {
 	if (cell > len(r.text) || r.text == "") && cell+len(text) <= r.cells {
 		r.text += strings.Repeat(" ", cell-len(r.text)) + text
 	}

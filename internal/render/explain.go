@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"tidetable.dev/tidetable/internal/engine/plan"
@@ -24,24 +26,22 @@ type explanation struct {
 }
 
 // Explain writes why a target has its values at an instant: who won, who lost, and what is next.
-func Explain(w io.Writer, t *timeline.Target, at time.Time, zone *time.Location) error {
-	out := &strings.Builder{}
-	row(out, title(t)+" at "+at.In(zone).Format(dateTimeLayout)+", "+zone.String())
-	row(out)
+func Explain(w *bufio.Writer, t *timeline.Target, at time.Time, zone *time.Location) error {
+	row(w, title(t)+" at "+at.In(zone).Format(dateTimeLayout)+", "+zone.String())
+	row(w)
 	if t.Plan == nil {
-		row(out, "It is left alone: "+t.Blocked+".")
+		row(w, "It is left alone: "+t.Blocked+".")
 	} else {
 		e := explanation{Plan: Plan{From: at, Zone: zone}, target: t, state: t.At(at), unshifted: t.Unshifted().At(at)}
-		e.answer(out)
+		e.answer(w)
 		if len(t.Plan.Rules()) > 0 {
-			row(out)
-			e.rules(out)
-			row(out)
-			e.next(out)
+			row(w)
+			e.rules(w)
+			row(w)
+			e.next(w)
 		}
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return w.Flush()
 }
 
 func (e explanation) answer(w io.Writer) {
@@ -69,15 +69,15 @@ func (e explanation) answer(w io.Writer) {
 	table.Flush()
 }
 
-// shift says what lead, linger and ramp there are, and what they do now.
+// shift describes the lead, linger and ramp, and their effect at this instant.
 func (e explanation) shift() string {
 	p := e.target.Plan
 	var parts []string
 	if p.Lead > 0 {
-		parts = append(parts, "lead "+Length(p.Lead))
+		parts = append(parts, "lead "+Duration(p.Lead))
 	}
 	if p.Linger > 0 {
-		parts = append(parts, "linger "+Length(p.Linger))
+		parts = append(parts, "linger "+Duration(p.Linger))
 	}
 	if len(parts) == 0 {
 		return ""
@@ -101,19 +101,16 @@ func (e explanation) rules(w io.Writer) {
 }
 
 func (e explanation) rank(rule *plan.Rule) string {
-	if rule.IsDefault() {
+	s, found := lo.Find(e.target.Sources, func(s *source.Source) bool { return slices.Contains(s.Rules, rule) })
+	switch {
+	case rule.IsDefault():
 		return "default"
+	case !found:
+		return "own budget"
+	case s.Override:
+		return "override"
 	}
-	for _, c := range e.target.Sources {
-		if !slices.Contains(c.Rules, rule) {
-			continue
-		}
-		if c.Override {
-			return "override"
-		}
-		return strconv.Itoa(int(rule.Priority))
-	}
-	return "own budget"
+	return strconv.Itoa(int(rule.Priority))
 }
 
 func (e explanation) window(rule *plan.Rule) string {
@@ -122,11 +119,11 @@ func (e explanation) window(rule *plan.Rule) string {
 	case open && end.IsZero():
 		return "open"
 	case open:
-		return "until " + e.when(end)
+		return "until " + e.formatTime(end)
 	case start.IsZero():
 		return "closed"
 	}
-	return "from " + e.when(start)
+	return "from " + e.formatTime(start)
 }
 
 func (e explanation) result(rule *plan.Rule) string {
@@ -175,12 +172,12 @@ func (e explanation) next(w io.Writer) {
 	table := newTable(w)
 	row(table, "NEXT", "IN", "VALUES", "BECAUSE")
 	for _, step := range changes[:min(listed, len(changes))] {
-		row(table, e.when(step.At), duration.HumanDuration(step.At.Sub(e.From)), values[step.State], because(line.States[step.State]))
+		row(table, e.formatTime(step.At), duration.HumanDuration(step.At.Sub(e.From)), values[step.State], because(line.States[step.State]))
 	}
 	table.Flush()
 }
 
-// Length is a duration without its trailing zeros, such as "10m".
-func Length(d time.Duration) string {
+// Duration is a duration without its trailing zeros, such as "10m".
+func Duration(d time.Duration) string {
 	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)
 }

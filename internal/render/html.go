@@ -1,15 +1,18 @@
 package render
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"html/template"
-	"io"
 	"math"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/samber/lo"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/plan"
@@ -17,18 +20,10 @@ import (
 	"tidetable.dev/tidetable/internal/parallel"
 )
 
-var (
-	//go:embed page/page.html
-	pageHTML string
-	//go:embed page/page.css
-	pageCSS string
-	//go:embed page/time.js
-	timeJS string
-	//go:embed page/chart.js
-	chartJS string
-	//go:embed page/page.js
-	pageJS string
-)
+//go:embed page
+var pageFiles embed.FS
+
+func pageFile(name string) string { return string(lo.Must(pageFiles.ReadFile("page/" + name))) }
 
 // pageData is what the page's script draws. Instants are Unix seconds.
 type pageData struct {
@@ -82,27 +77,25 @@ type pageLane struct {
 }
 
 // HTML writes one page that needs nothing else, and may load nothing else.
-func (p Plan) HTML(w io.Writer) error {
-	page, err := template.New("page").Parse(pageHTML)
-	if err != nil {
-		return err
-	}
-	script := timeJS + chartJS + pageJS
+func (p Plan) HTML(w *bufio.Writer) error {
+	page := template.Must(template.New("page").Parse(pageFile("page.html")))
+	style, script := pageFile("page.css"), pageFile("time.js")+pageFile("chart.js")+pageFile("page.js")
 	hash := func(text string) string {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	return page.Execute(w, struct {
+	err := page.Execute(w, struct {
 		Heading, Policy string
 		Style           template.CSS
 		Script          template.JS
 		Data            pageData
-	}{p.heading(), "default-src 'none'; style-src " + hash(pageCSS) + "; script-src " + hash(script), template.CSS(pageCSS), template.JS(script), p.pageData()})
+	}{p.heading(), "default-src 'none'; style-src " + hash(style) + "; script-src " + hash(script), template.CSS(style), template.JS(script), p.pageData()})
+	return cmp.Or(err, w.Flush())
 }
 
 func (p Plan) pageData() pageData {
 	data := pageData{From: p.From.Unix(), Until: p.Until.Unix(), Now: p.Now.Unix(), Targets: make([]pageTarget, len(p.Targets))}
-	data.Zones = collect(append([]*time.Location{p.Zone}, timeline.Zones(p.Targets)...), (*time.Location).String)
+	data.Zones = mapSlice(append([]*time.Location{p.Zone}, timeline.Zones(p.Targets)...), (*time.Location).String)
 
 	// A ClusterSchedule's rules and a Calendar serve many targets, and are evaluated once.
 	type laneKey struct {
@@ -113,9 +106,9 @@ func (p Plan) pageData() pageData {
 	lanes := map[laneKey]int{}
 	for i, t := range p.Targets {
 		rules := slices.DeleteFunc(t.Plan.Rules(), (*plan.Rule).IsDefault)
-		data.Targets[i].Lanes = collect(slices.Concat(
-			collect(rules, func(r *plan.Rule) laneKey { return laneKey{rule: r} }),
-			collect(t.Holidays(), func(h timeline.Holidays) laneKey { return laneKey{holidays: h} }),
+		data.Targets[i].Lanes = mapSlice(slices.Concat(
+			mapSlice(rules, func(r *plan.Rule) laneKey { return laneKey{rule: r} }),
+			mapSlice(t.Holidays(), func(h timeline.Holidays) laneKey { return laneKey{holidays: h} }),
 		), func(key laneKey) int { return intern(lanes, &keys, key) })
 	}
 	data.Lanes = make([]pageLane, len(keys))
@@ -126,7 +119,7 @@ func (p Plan) pageData() pageData {
 			data.Lanes[i] = p.calendarLane(keys[i].holidays)
 		}
 	})
-	parallel.For(len(p.Targets), func(i int) { p.fill(&data.Targets[i], p.Targets[i]) })
+	parallel.For(len(p.Targets), func(i int) { p.fillTarget(&data.Targets[i], p.Targets[i]) })
 
 	series := map[rawList]int{}
 	for i := range data.Targets {
@@ -138,7 +131,7 @@ func (p Plan) pageData() pageData {
 	return data
 }
 
-// intern returns the place of a value in a list, to which it is added if it is new.
+// intern returns the index of a value in a list, to which it is added if it is new.
 func intern[T comparable](index map[T]int, list *[]T, value T) int {
 	i, known := index[value]
 	if !known {
@@ -148,10 +141,10 @@ func intern[T comparable](index map[T]int, list *[]T, value T) int {
 	return i
 }
 
-func (p Plan) fill(out *pageTarget, t *timeline.Target) {
+func (p Plan) fillTarget(out *pageTarget, t *timeline.Target) {
 	line := t.Timeline(p.From, p.Until)
 	all, u := measures(t, line), usageOf(t, line)
-	shown := telling(all)
+	shown := firstChanging(all)
 	out.Kind, out.Namespace, out.Name, out.Original, out.Usage = t.Kind, t.Namespace, t.Name, original(t), u.String()
 	if t.Workload != t.Ref {
 		out.Workload = t.Workload.String()
@@ -166,17 +159,17 @@ func (p Plan) fill(out *pageTarget, t *timeline.Target) {
 		out.Baseline = new(float64(t.Plan.Original.Min))
 	}
 	for i, s := range line.States {
-		state := pageState{Values: describe(t.Plan.Shape, s), Because: s.Reasons(), Level: known(shown.levels[i])}
+		state := pageState{Values: describe(t.Plan.Shape, s), Because: s.Reasons(), Level: nilIfNaN(shown.levels[i])}
 		if t.Plan.Shape == plan.Bounds {
-			state.Ceiling = known(all[1].levels[i])
+			state.Ceiling = nilIfNaN(all[1].levels[i])
 		}
 		out.States = append(out.States, state)
 	}
-	out.times = p.series(collect(line.Steps, func(s timeline.Step) time.Time { return s.At }))
-	out.Steps = listOf(collect(line.Steps, func(s timeline.Step) int64 { return int64(s.State) }))
+	out.times = p.series(mapSlice(line.Steps, func(s timeline.Step) time.Time { return s.At }))
+	out.Steps = listOf(mapSlice(line.Steps, func(s timeline.Step) int64 { return int64(s.State) }))
 }
 
-func known(level float64) *float64 {
+func nilIfNaN(level float64) *float64 {
 	if math.IsNaN(level) {
 		return nil
 	}
@@ -208,7 +201,7 @@ func (p Plan) calendarLane(h timeline.Holidays) pageLane {
 
 func (p Plan) series(instants []time.Time) rawList {
 	last := p.From.Unix()
-	return listOf(collect(instants, func(t time.Time) (gap int64) {
+	return listOf(mapSlice(instants, func(t time.Time) (gap int64) {
 		gap, last = t.Unix()-last, t.Unix()
 		return gap
 	}))

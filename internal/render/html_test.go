@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/internal/cli/importer"
+	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
@@ -20,7 +21,7 @@ func planOf(t *testing.T, manifests string, days int) Plan {
 	berlin, _ := window.Zone("Europe/Berlin")
 	from := time.Date(2027, 3, 24, 0, 0, 0, 0, berlin)
 	p, _, err := preview.Files([]string{"-"}, strings.NewReader(manifests), preview.Options{Now: from, Namespace: "default"}, importer.Options{})
-	if err != nil || preview.Refused(p.Findings) {
+	if err != nil || manifest.Refused(p.Findings) {
 		t.Fatal(err, p.Findings)
 	}
 	return Plan{Targets: p.Targets, From: from, Until: from.AddDate(0, 0, days), Now: from.Add(14 * time.Hour), Zone: berlin}

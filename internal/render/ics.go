@@ -1,18 +1,19 @@
 package render
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	ics "github.com/arran4/golang-ical"
 
-	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
@@ -23,7 +24,7 @@ const MaxEvents = 50_000
 // ErrTooManyEvents means that there are more than MaxEvents.
 var ErrTooManyEvents = errors.New("there are more than " + Count(MaxEvents, "window"))
 
-// series is the openings of one rule, which may serve many targets.
+// series is the intervals of one rule's window, which may serve many targets.
 type series struct {
 	rule      *plan.Rule
 	targets   []*timeline.Target
@@ -31,7 +32,7 @@ type series struct {
 }
 
 // ICS writes an iCalendar file with an event for each opening of a rule or an Override. Defaults have none.
-func (p Plan) ICS(w io.Writer) error {
+func (p Plan) ICS(w *bufio.Writer) error {
 	var all []*series
 	byRule, events := map[*plan.Rule]*series{}, 0
 	for _, t := range p.Targets {
@@ -51,7 +52,8 @@ func (p Plan) ICS(w io.Writer) error {
 	for _, s := range all {
 		summary, description := s.texts()
 		// The same opening keeps its UID, so that a later export updates it.
-		id := sha256.Sum256([]byte(s.home() + "/" + s.rule.ID))
+		namespace := source.ParseID(s.targets[0].Namespace, s.rule.ID).Namespace
+		id := sha256.Sum256([]byte(namespace + "/" + s.rule.ID))
 		for _, interval := range s.intervals {
 			event := calendar.AddEvent(fmt.Sprintf("%x-%d@tidetable.dev", id[:10], interval.Start.Unix()))
 			event.SetDtStampTime(p.Now)
@@ -62,15 +64,7 @@ func (p Plan) ICS(w io.Writer) error {
 			event.SetTimeTransparency(ics.TransparencyTransparent)
 		}
 	}
-	return calendar.SerializeTo(w, ics.WithNewLineWindows)
-}
-
-// home is the namespace that tells the rule from others with its ID.
-func (s *series) home() string {
-	if strings.HasPrefix(s.rule.ID, v1alpha1.KindClusterSchedule+"/") {
-		return ""
-	}
-	return s.targets[0].Namespace
+	return cmp.Or(calendar.SerializeTo(w, ics.WithNewLineWindows), w.Flush())
 }
 
 func (s *series) texts() (summary, description string) {
@@ -90,5 +84,5 @@ func (s *series) texts() (summary, description string) {
 	if len(s.targets) > listed {
 		lines = append(lines, "and "+Count(len(s.targets)-listed, "more target"))
 	}
-	return problem.Printable(summary), strings.Join(collect(lines, problem.Printable), "\n")
+	return problem.Printable(summary), strings.Join(mapSlice(lines, problem.Printable), "\n")
 }

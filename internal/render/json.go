@@ -1,9 +1,9 @@
 package render
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,19 +14,17 @@ import (
 )
 
 // JSON writes each target's changes of values, one on a line.
-func (p Plan) JSON(w io.Writer) error {
-	if _, err := io.WriteString(w, `{"targets": [`); err != nil {
-		return err
-	}
-	err := p.stream(w, func(b []byte, i int) []byte {
+func (p Plan) JSON(w *bufio.Writer) error {
+	fmt.Fprint(w, `{"targets": [`)
+	p.stream(w, func(b []byte, i int) []byte {
 		t := p.Targets[i]
 		if i > 0 {
 			b = append(b, ',')
 		}
 		b = fmt.Appendf(b, "\n  {\"kind\": %s, \"namespace\": %s, \"name\": %s, \"steps\": [", marshal(t.Kind), marshal(t.Namespace), marshal(t.Name))
 		line := t.Timeline(p.From, p.Until)
-		values := collect(line.States, func(s timeline.State) string { return valuesJSON(t.Plan.Shape, s) })
-		because := collect(line.States, func(s timeline.State) string { return marshal(s.Reasons()) })
+		values := mapSlice(line.States, func(s timeline.State) string { return valuesJSON(t.Plan.Shape, s) })
+		because := mapSlice(line.States, func(s timeline.State) string { return marshal(s.Reasons()) })
 		for step := range line.Changes(values) {
 			b = step.At.AppendFormat(append(b, "\n    {\"at\": \""...), time.RFC3339Nano)
 			b = append(append(b, `", "values": `...), values[step.State]...)
@@ -35,45 +33,42 @@ func (p Plan) JSON(w io.Writer) error {
 		}
 		return append(b[:len(b)-1], "]}"...)
 	})
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(w, "\n]}\n")
-	return err
+	fmt.Fprint(w, "\n]}\n")
+	return w.Flush()
 }
 
 func valuesJSON(shape plan.Shape, s timeline.State) string {
 	switch shape {
 	case plan.Count:
-		return fmt.Sprintf(`{"replicas": %s}`, marshal(certain(s.Least.Min, s.Most.Min)))
+		return fmt.Sprintf(`{"replicas": %s}`, marshal(ifKnown(s.Least.Min, s.Most.Min)))
 	case plan.Bounds:
-		return fmt.Sprintf(`{"min": %s, "max": %s}`, marshal(certain(s.Least.Min, s.Most.Min)), marshal(certain(s.Least.Max, s.Most.Max)))
+		return fmt.Sprintf(`{"min": %s, "max": %s}`, marshal(ifKnown(s.Least.Min, s.Most.Min)), marshal(ifKnown(s.Least.Max, s.Most.Max)))
 	case plan.Jobs:
-		return fmt.Sprintf(`{"suspendJobs": %s}`, marshal(certain(s.Least.Suspended, s.Most.Suspended)))
+		return fmt.Sprintf(`{"suspendJobs": %s}`, marshal(ifKnown(s.Least.Suspended, s.Most.Suspended)))
 	}
 	disruption := map[string]*string{}
 	for i, reason := range plan.DisruptionReasons {
-		disruption[reason] = certain(s.Least.Disruption[i].String(), s.Most.Disruption[i].String())
+		disruption[reason] = ifKnown(s.Least.Disruption[i].String(), s.Most.Disruption[i].String())
 	}
 	if len(s.Least.Limits) == 0 {
 		return fmt.Sprintf(`{"disruption": %s}`, marshal(disruption))
 	}
 	limits := map[corev1.ResourceName]*resource.Quantity{}
 	for name := range s.Least.Limits {
-		limits[name] = certainLimit(s, name)
+		limits[name] = limitIfKnown(s, name)
 	}
 	return fmt.Sprintf(`{"disruption": %s, "limits": %s}`, marshal(disruption), marshal(limits))
 }
 
-// certain returns the value that every original gives, or nil.
-func certain[T comparable](least, most T) *T {
+// ifKnown returns the value that every original gives, or nil.
+func ifKnown[T comparable](least, most T) *T {
 	if least != most {
 		return nil
 	}
 	return &least
 }
 
-func certainLimit(s timeline.State, name corev1.ResourceName) *resource.Quantity {
+func limitIfKnown(s timeline.State, name corev1.ResourceName) *resource.Quantity {
 	if most, limited := s.Most.Limits[name]; limited && most.Equal(s.Least.Limits[name]) {
 		return &most
 	}

@@ -16,18 +16,18 @@ type measure struct {
 	levels []float64
 }
 
-// The measures whose levels only put the states in order.
+// The levels of these measures only rank the states, and are not shown as numbers.
 const jobsRun, disruptionAllowed = "jobs run", "disruption allowed"
 
 // counted reports whether the levels are numbers worth showing.
 func (m measure) counted() bool { return m.name != jobsRun && m.name != disruptionAllowed }
 
-// measures returns what can be drawn of a target, the most telling first.
+// measures returns what can be drawn of a target, the most important first.
 func measures(t *timeline.Target, line timeline.Timeline) []measure {
 	var all []measure
 	add := func(name string, level func(plan.Values) float64) {
 		lowest := level(t.Plan.Original)
-		all = append(all, measure{name, collect(line.States, func(s timeline.State) float64 {
+		all = append(all, measure{name, mapSlice(line.States, func(s timeline.State) float64 {
 			if least := level(s.Least); least == level(s.Most) || least > max(lowest, 1) {
 				return least
 			}
@@ -49,7 +49,7 @@ func measures(t *timeline.Target, line timeline.Timeline) []measure {
 			return 1
 		})
 	case plan.Pool:
-		// A count and a percentage cannot be compared, so this only orders them: a pool is taken to have 100 nodes.
+		// A count and a percentage cannot be compared, so this only ranks them: a pool is taken to have 100 nodes.
 		add(disruptionAllowed, func(v plan.Values) (mean float64) {
 			for _, allowance := range v.Disruption {
 				mean += float64(min(allowance.Count, allowance.Percent))
@@ -68,8 +68,8 @@ func measures(t *timeline.Target, line timeline.Timeline) []measure {
 	return all
 }
 
-// telling returns the first measure that changes, or else the first.
-func telling(all []measure) measure {
+// firstChanging returns the first measure that changes, or else the first.
+func firstChanging(all []measure) measure {
 	return all[max(0, slices.IndexFunc(all, measure.changes))]
 }
 

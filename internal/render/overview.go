@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/samber/lo"
 
 	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/parallel"
@@ -19,9 +22,9 @@ const nextChanges = 12
 
 // summary is one target's line of an overview.
 type summary struct {
-	chart, extent string
-	changes       int
-	next          []change
+	chart, levelRange string
+	changes           int
+	next              []change
 }
 
 type change struct {
@@ -30,15 +33,15 @@ type change struct {
 	values, because string
 }
 
-// overview writes a line for each target, by namespace, and ends with what a reader sees first: the next changes and the total.
-func (p Plan) overview(w io.Writer) error {
-	const figures = 25 // the columns after the chart
+// overview writes a line for each target, by namespace. The next changes and the total come last, so that they stay on the screen.
+func (p Plan) overview(w *bufio.Writer) error {
+	const numberColumns = 25 // the columns after the chart
 	names := 0
 	for _, t := range p.Targets {
 		names = max(names, len(shortName(t))+2)
 	}
-	names = min(names, p.columns()-figures-34)
-	a := p.axis(p.columns() - names - figures - 2)
+	names = min(names, p.columns()-numberColumns-34)
+	a := p.axis(p.columns() - names - numberColumns - 2)
 
 	summaries, usages := make([]summary, len(p.Targets)), make([]usage, len(p.Targets))
 	parallel.For(len(p.Targets), func(i int) {
@@ -46,42 +49,40 @@ func (p Plan) overview(w io.Writer) error {
 		summaries[i], usages[i] = summarize(p.Targets[i], line, a), usageOf(p.Targets[i], line)
 	})
 
-	out := &strings.Builder{}
-	write := func(name, chart, extent, hours, change string) {
-		row(out, fmt.Sprintf("%-*s  %-*s %8s %9s %5s", names, shorten(name, names), len(a.edges)-1, chart, extent, hours, change))
+	write := func(name, chart, levelRange, hours, change string) {
+		row(w, fmt.Sprintf("%-*s  %-*s %8s %9s %5s", names, shorten(name, names), len(a.edges)-1, chart, levelRange, hours, change))
 	}
-	row(out, p.heading())
-	row(out)
+	row(w, p.heading())
+	row(w)
 	write("TARGET", a.labels, "RANGE", "REPLICA-H", "")
 	for i, t := range p.Targets {
 		if i == 0 || t.Namespace != p.Targets[i-1].Namespace {
-			row(out, cmp.Or(t.Namespace, "(cluster)"))
+			row(w, cmp.Or(t.Namespace, "(cluster)"))
 		}
 		hours := ""
 		if usages[i].unit == replicaHours {
 			hours = amount(usages[i].planned)
 		}
-		write("  "+shortName(t), summaries[i].chart, summaries[i].extent, hours, usages[i].change())
+		write("  "+shortName(t), summaries[i].chart, summaries[i].levelRange, hours, usages[i].change())
 	}
-	row(out)
-	total := p.upcoming(out, summaries)
-	row(out, Count(len(p.Targets), "target")+", "+Count(total, "change")+". Name a target for its details, or add -o wide.")
+	row(w)
+	total := p.upcoming(w, summaries)
+	row(w, Count(len(p.Targets), "target")+", "+Count(total, "change")+". Name a target for its details, or add -o wide.")
 	if sum := totalUsage(usages); sum.unit != "" {
-		row(out, "In all: "+sum.String())
+		row(w, "In all: "+sum.String())
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return w.Flush()
 }
 
 func summarize(t *timeline.Target, line timeline.Timeline, a axis) summary {
-	m := telling(measures(t, line))
-	s := summary{chart: strip(line, m, a.edges), changes: -1}
+	m := firstChanging(measures(t, line))
+	s := summary{chart: sparkline(line, m, a.edges), changes: -1}
 	if known := slices.DeleteFunc(slices.Clone(m.levels), math.IsNaN); len(known) > 0 && m.counted() {
-		if s.extent = fmt.Sprintf("%.0f", slices.Min(known)); slices.Min(known) < m.peak() {
-			s.extent += fmt.Sprintf("-%.0f", m.peak())
+		if s.levelRange = fmt.Sprintf("%.0f", slices.Min(known)); slices.Min(known) < m.peak() {
+			s.levelRange += fmt.Sprintf("-%.0f", m.peak())
 		}
 	}
-	values, reasons := descriptions(t, line), collect(line.States, because)
+	values, reasons := descriptions(t, line), mapSlice(line.States, because)
 	for step := range line.Changes(values) {
 		if s.changes++; s.changes > 0 && s.changes <= nextChanges {
 			s.next = append(s.next, change{step.At, t, values[step.State], reasons[step.State]})
@@ -110,17 +111,17 @@ func (p Plan) upcoming(w io.Writer, summaries []summary) (total int) {
 		if len(changes) > 1 {
 			who = Count(len(changes), "target")
 		}
-		row(table, p.when(at), who, shared(changes, "value", func(c change) string { return c.values }),
-			shared(changes, "reason", func(c change) string { return c.because }))
+		row(table, p.formatTime(at), who, commonText(changes, "value", func(c change) string { return c.values }),
+			commonText(changes, "reason", func(c change) string { return c.because }))
 	}
 	table.Flush()
 	row(w)
 	return total
 }
 
-// shared returns the text that all the changes have, or says how many they have.
-func shared(changes []change, noun string, text func(change) string) string {
-	texts := slices.Compact(slices.Sorted(slices.Values(collect(changes, text))))
+// commonText returns the text that all the changes have, or says how many they have.
+func commonText(changes []change, noun string, text func(change) string) string {
+	texts := lo.Uniq(mapSlice(changes, text))
 	if len(texts) == 1 {
 		return texts[0]
 	}

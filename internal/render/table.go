@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -24,7 +25,7 @@ const (
 )
 
 // Table writes a few targets in detail, and many with a line each.
-func (p Plan) Table(w io.Writer) error {
+func (p Plan) Table(w *bufio.Writer) error {
 	if len(p.Targets) > fewTargets {
 		return p.overview(w)
 	}
@@ -32,7 +33,7 @@ func (p Plan) Table(w io.Writer) error {
 }
 
 // Wide writes every target in detail, with every change.
-func (p Plan) Wide(w io.Writer) error { return p.details(w, math.MaxInt) }
+func (p Plan) Wide(w *bufio.Writer) error { return p.details(w, math.MaxInt) }
 
 func (p Plan) columns() int { return min(max(p.Width, 80), 140) }
 
@@ -44,15 +45,13 @@ func (p Plan) heading() string {
 	return fmt.Sprintf("%s to %s, %s", p.From.In(p.Zone).Format(layout), p.Until.In(p.Zone).Format(layout), p.Zone)
 }
 
-func (p Plan) details(w io.Writer, maxChanges int) error {
+func (p Plan) details(w *bufio.Writer, maxChanges int) error {
 	if len(p.Targets) == 0 {
 		return nil
 	}
-	if _, err := fmt.Fprintln(w, p.heading()); err != nil {
-		return err
-	}
+	row(w, p.heading())
 	days, usages := p.days(), make([]usage, len(p.Targets))
-	err := p.stream(w, func(buffer []byte, i int) []byte {
+	p.stream(w, func(buffer []byte, i int) []byte {
 		t, b := p.Targets[i], bytes.NewBuffer(buffer)
 		line := t.Timeline(p.From, p.Until)
 		row(b)
@@ -62,15 +61,15 @@ func (p Plan) details(w io.Writer, maxChanges int) error {
 			row(b, "Planned:  "+usages[i].String())
 		}
 		row(b)
-		p.chart(b, days, line, telling(measures(t, line)))
+		p.chart(b, days, line, firstChanging(measures(t, line)))
 		row(b)
 		p.changes(b, t, line, maxChanges)
 		return b.Bytes()
 	})
-	if total := totalUsage(usages); err == nil && len(p.Targets) > 1 && total.unit != "" {
-		_, err = fmt.Fprintf(w, "\nIn all: %s\n", total)
+	if total := totalUsage(usages); len(p.Targets) > 1 && total.unit != "" {
+		fmt.Fprintf(w, "\nIn all: %s\n", total)
 	}
-	return err
+	return w.Flush()
 }
 
 // chart draws a line for each day, or one for the whole of a long or very short plan.
@@ -78,16 +77,16 @@ func (p Plan) chart(w io.Writer, days []day, line timeline.Timeline, m measure) 
 	const margin = len(dayLayout) + 2
 	if len(days) > fewDays || p.Until.Sub(p.From) <= 12*time.Hour {
 		a := p.axis(p.columns() - margin)
-		fmt.Fprintf(w, "%*s%s\n%*s%s\n", margin, "", a.labels, margin, "", strip(line, m, a.edges))
+		fmt.Fprintf(w, "%*s%s\n%*s%s\n", margin, "", a.labels, margin, "", sparkline(line, m, a.edges))
 	} else {
 		perHour := min(4, (p.columns()-margin)/24)
-		hours := ruler{cells: 24 * perHour}
+		hours := labelLine{cells: 24 * perHour}
 		for hour := 0; hour < 24; hour += 3 {
 			hours.label(hour*perHour, fmt.Sprintf("%02d:00", hour))
 		}
 		fmt.Fprintf(w, "%*s%s\n", margin, "", hours.text)
 		for _, d := range days {
-			fmt.Fprintf(w, "%-*s%s\n", margin, d.wall.Format(dayLayout), strings.TrimRight(strip(line, m, d.edges(24*perHour)), " "))
+			fmt.Fprintf(w, "%-*s%s\n", margin, d.wall.Format(dayLayout), strings.TrimRight(sparkline(line, m, d.edges(24*perHour)), " "))
 		}
 	}
 	row(w, strings.Repeat(" ", margin)+legend(m))
@@ -117,7 +116,7 @@ func (p Plan) changes(w io.Writer, t *timeline.Target, line timeline.Timeline, m
 	values, n := descriptions(t, line), 0
 	for step := range line.Changes(values) {
 		if n++; n <= most {
-			row(table, p.when(step.At), values[step.State], because(line.States[step.State]))
+			row(table, p.formatTime(step.At), values[step.State], because(line.States[step.State]))
 		}
 	}
 	table.Flush()
@@ -127,11 +126,11 @@ func (p Plan) changes(w io.Writer, t *timeline.Target, line timeline.Timeline, m
 }
 
 func descriptions(t *timeline.Target, line timeline.Timeline) []string {
-	return collect(line.States, func(s timeline.State) string { return describe(t.Plan.Shape, s) })
+	return mapSlice(line.States, func(s timeline.State) string { return describe(t.Plan.Shape, s) })
 }
 
-// when shows an instant, with the year, the seconds and the offset only where they are needed.
-func (p Plan) when(t time.Time) string {
+// formatTime shows an instant, with the year, the seconds and the offset only where they are needed.
+func (p Plan) formatTime(t time.Time) string {
 	t = t.In(p.Zone)
 	layout := dayLayout
 	if t.Year() != p.From.In(p.Zone).Year() {
@@ -150,5 +149,5 @@ func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 
 
 // row writes a line of cells, in which users' text cannot start a line or a cell, or steer the terminal.
 func row(w io.Writer, cells ...string) {
-	fmt.Fprintln(w, strings.TrimRight(strings.Join(collect(cells, problem.Printable), "\t"), "\t "))
+	fmt.Fprintln(w, strings.TrimRight(strings.Join(mapSlice(cells, problem.Printable), "\t"), "\t "))
 }

@@ -36,21 +36,21 @@ func describe(shape plan.Shape, s timeline.State) string {
 	case s.Least.Equal(s.Most):
 		return shape.Format(s.Least)
 	case shape == plan.Count:
-		return between("replicas", s.Least.Min, s.Most.Min, 0)
+		return formatRange("replicas", s.Least.Min, s.Most.Min, 0)
 	case shape == plan.Bounds:
-		return between("min", s.Least.Min, s.Most.Min, 1) + " " + between("max", s.Least.Max, s.Most.Max, 1)
+		return formatRange("min", s.Least.Min, s.Most.Min, 1) + " " + formatRange("max", s.Least.Max, s.Most.Max, 1)
 	case shape == plan.Jobs:
 		return "suspendJobs=original"
 	}
 	var parts []string
 	for i, reason := range plan.DisruptionReasons {
-		parts = append(parts, reason+"="+orOriginal(certain(s.Least.Disruption[i], s.Most.Disruption[i])))
+		parts = append(parts, reason+"="+orOriginal(ifKnown(s.Least.Disruption[i], s.Most.Disruption[i])))
 	}
 	if same := strings.TrimPrefix(parts[0], plan.DisruptionReasons[0]); strings.HasSuffix(parts[1], same) && strings.HasSuffix(parts[2], same) {
 		parts = []string{"disruption" + same}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Least.Limits)) {
-		parts = append(parts, string(name)+"="+orOriginal(certainLimit(s, name)))
+		parts = append(parts, string(name)+"="+orOriginal(limitIfKnown(s, name)))
 	}
 	return strings.Join(parts, " ")
 }
@@ -62,8 +62,8 @@ func orOriginal[T any](value *T) string {
 	return fmt.Sprint(value)
 }
 
-// between shows a number that an unknown original, which is at least lowest, leaves within two ends.
-func between(name string, least, most, lowest int32) string {
+// formatRange shows a number that depends on an unknown original. The original is at least lowest, and the number lies between least and most.
+func formatRange(name string, least, most, lowest int32) string {
 	switch {
 	case least == most:
 		return fmt.Sprintf("%s=%d", name, least)

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 )
 
 var cronHPAKind = schema.GroupVersionKind{Group: "autoscaling.alibabacloud.com", Version: "v1beta1", Kind: "CronHorizontalPodAutoscaler"}
+
+// cronHPAAutoscalers are the kinds of which a job sets the min. Of any other it sets the replicas.
+var cronHPAAutoscalers = []string{"HorizontalPodAutoscaler"}
 
 type cronHPASpec struct {
 	ScaleTargetRef targetRef    `json:"scaleTargetRef"`
@@ -27,17 +31,17 @@ type cronHPAJob struct {
 	RunOnce    bool   `json:"runOnce"`
 }
 
-func fromAlibaba(in *input) []*change {
-	return convertEach(in, in.byTarget(in.pending(cronHPAKind, "")), (*change).cronHPA)
+func fromAlibaba(in *input) []*conversion {
+	return convertEach(in, in.byTarget(in.pending(cronHPAKind, "")), (*conversion).cronHPA)
 }
 
-func (c *change) cronHPA(docs []*manifest.Document) {
+func (c *conversion) cronHPA(docs []*manifest.Document) {
 	if c.ControllerZone == "" {
 		c.refuse(specOf(docs[0]).child("jobs"), "the jobs run in the controller's time zone, which no manifest names; "+
 			"pass its TZ variable, as in --controller-zone Asia/Shanghai")
 		return
 	}
-	var base draft
+	var base scheduleBuilder
 	var firings []firing
 	for _, doc := range docs {
 		object, ok := decode[cronHPASpec](c, doc)
@@ -45,8 +49,9 @@ func (c *change) cronHPA(docs []*manifest.Document) {
 			return
 		}
 		spec := specOf(doc)
-		base = *newDraft(docs[0], object.Spec.ScaleTargetRef.target())
-		if base.Target.Kind == kindHPA {
+		base = *newSchedule(docs[0], object.Spec.ScaleTargetRef.target())
+		setsMin := slices.Contains(cronHPAAutoscalers, base.Target.Kind)
+		if setsMin {
 			c.warn(spec.child("scaleTargetRef"), "each targetSize becomes the HPA's min whatever the load, and a max that had to rise comes back; "+
 				"CronHPA set no floor under a busy HPA, and left max raised")
 		}
@@ -54,7 +59,7 @@ func (c *change) cronHPA(docs []*manifest.Document) {
 		for i, job := range object.Spec.Jobs {
 			f := c.cronHPAFiring(spec.child("jobs").index(i), job)
 			f.when.Except = except
-			if base.Target.Kind == kindHPA {
+			if setsMin {
 				f.set = v1alpha1.Settings{Min: job.TargetSize}
 			}
 			firings = append(firings, f)
@@ -64,11 +69,11 @@ func (c *change) cronHPA(docs []*manifest.Document) {
 	if len(firings) == 0 {
 		c.refuse(specOf(docs[0]).child("jobs"), "has no jobs; add one, or delete the object")
 	}
-	base.sources = docs
+	base.importedFrom = docs
 	c.scheduleFirings(base, firings)
 }
 
-func (c *change) cronHPAFiring(at place, job cronHPAJob) firing {
+func (c *conversion) cronHPAFiring(at fieldRef, job cronHPAJob) firing {
 	f := firing{origin: at.child("schedule"), name: cmp.Or(job.Name, "job"), set: v1alpha1.Settings{Replicas: job.TargetSize}}
 	f.when.TimeZone = c.zone(at, "")
 	if job.TargetSize == nil {
@@ -98,12 +103,12 @@ func (c *change) cronHPAFiring(at place, job cronHPAJob) firing {
 		c.warn(at.child("runOnce"), "the manifest does not say on which day the job runs, so its rule is suspended; "+
 			`if that day is still to come, add it as dates: ["2027-10-27"] and resume the rule`)
 	}
-	f.parsed, _ = parseAsPeers(f.when.At)
+	f.parsed, _ = parseRobfigCron(f.when.At)
 	return f
 }
 
 // sixFields returns a cron's fields, seconds first. The weekday may be left out.
-func (c *change) sixFields(at place, text string) []string {
+func (c *conversion) sixFields(at fieldRef, text string) []string {
 	fields := strings.Fields(strings.ReplaceAll(text, "?", "*"))
 	switch len(fields) {
 	case 6:
@@ -116,7 +121,7 @@ func (c *change) sixFields(at place, text string) []string {
 	return strings.Fields("0 0 0 * * *")
 }
 
-func (c *change) everyAsCron(at place, text string) string {
+func (c *conversion) everyAsCron(at fieldRef, text string) string {
 	var cron string
 	switch every, _ := time.ParseDuration(strings.TrimSpace(text)); {
 	case every > 0 && every%time.Hour == 0 && day%every == 0:
@@ -132,7 +137,7 @@ func (c *change) everyAsCron(at place, text string) string {
 }
 
 // excludedDays returns the whole days that excludeDates names.
-func (c *change) excludedDays(at place, crons []string) []v1alpha1.Span {
+func (c *conversion) excludedDays(at fieldRef, crons []string) []v1alpha1.Span {
 	var dates []string
 	var spans []v1alpha1.Span
 	for i, text := range crons {

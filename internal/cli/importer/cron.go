@@ -36,8 +36,8 @@ func weekly(text string) bool {
 	return slices.Contains([]string{"@hourly", "@daily", "@midnight", "@weekly"}, text)
 }
 
-// parseAsPeers reads a cron with the library that KEDA, Karmada, Karpenter and kube-green use.
-func parseAsPeers(text string) (*cron.SpecSchedule, error) {
+// parseRobfigCron reads a cron with the library that KEDA, Karmada, Karpenter and kube-green use.
+func parseRobfigCron(text string) (*cron.SpecSchedule, error) {
 	if strings.Contains(text, "=") {
 		return nil, errors.New("a time zone cannot stand here")
 	}
@@ -53,16 +53,16 @@ func parseAsPeers(text string) (*cron.SpecSchedule, error) {
 	return spec, nil
 }
 
-// cycleEnd is how far two crons must be followed from monday to have seen all that they do together.
+// cycleEnd is how far two crons must be followed from sampleMonday before their joint pattern repeats.
 func cycleEnd(a, b string) time.Time {
 	if weekly(a) && weekly(b) {
-		return monday.Add(week + day)
+		return sampleMonday.Add(week + day)
 	}
-	return monday.AddDate(4, 0, 0)
+	return sampleMonday.AddDate(4, 0, 0)
 }
 
-// takeTurns reports whether two crons fire alternately.
-func (in *input) takeTurns(start, end string) bool {
+// cronsAlternate reports whether two crons fire alternately.
+func (in *input) cronsAlternate(start, end string) bool {
 	r := recurrence{start: start, end: end}
 	known, ok := in.alternates.Load(r)
 	if !ok {
@@ -72,12 +72,12 @@ func (in *input) takeTurns(start, end string) bool {
 }
 
 func alternate(start, end string) bool {
-	a, errA := parseAsPeers(start)
-	b, errB := parseAsPeers(end)
+	a, errA := parseRobfigCron(start)
+	b, errB := parseRobfigCron(end)
 	if errA != nil || errB != nil {
 		return true // reported by the caller
 	}
-	due, next := a.Next(monday), b.Next(monday)
+	due, next := a.Next(sampleMonday), b.Next(sampleMonday)
 	if next.Before(due) {
 		a, b, due, next = b, a, next, due
 	}
@@ -107,7 +107,7 @@ func coincide(a, b *firing) bool {
 	}
 	x.Location, _ = window.Zone(a.when.TimeZone)
 	y.Location, _ = window.Zone(b.when.TimeZone)
-	t, last := x.Next(monday), cycleEnd(a.when.At, b.when.At)
+	t, last := x.Next(sampleMonday), cycleEnd(a.when.At, b.when.At)
 	for i := 0; i < maxFirings && !t.IsZero() && t.Before(last); i++ {
 		next := y.Next(t.Add(-time.Second))
 		if next.Equal(t) {

@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/cli/manifest"
 )
 
 const downscalerPrefix = "downscaler/"
@@ -42,56 +44,54 @@ const maxSpans = 32
 // setting is one annotation, or one of the downscaler's defaults.
 type setting struct {
 	value string
-	at    place
+	at    fieldRef
 }
 
 func (s setting) given() bool { return s.at.doc != nil }
 
 func firstGiven(settings ...setting) setting {
-	if i := slices.IndexFunc(settings, setting.given); i >= 0 {
-		return settings[i]
-	}
-	return setting{}
+	return lo.FindOrElse(settings, setting{}, setting.given)
 }
 
 // scope is the settings of a workload, of a namespace or of the downscaler itself.
 type scope map[string]setting
 
-// downtime is what a downscaler makes of its scopes.
+// downtime is when a workload sleeps, and at what count.
 type downtime struct {
 	windows  []*v1alpha1.Window // when asleep; a nil one is always
 	replicas int32
 	percent  bool
 }
 
-// reader reads scopes, the innermost first, in one dialect.
-type reader struct {
-	*change
+// dialectReader reads scopes, the innermost first, in one dialect.
+type dialectReader struct {
+	*conversion
 	dialect Dialect
 	scopes  []scope
 }
 
-// downtimeOf needs no dialect where both give the same.
-func (c *change) downtimeOf(at place, scopes ...scope) downtime {
+// downtimeOf reads the scopes. Without --downscaler it reads them in both dialects, and refuses if they differ.
+func (c *conversion) downtimeOf(at fieldRef, scopes ...scope) downtime {
 	if c.Downscaler != "" {
-		return (&reader{c, c.Downscaler, scopes}).read()
+		return (&dialectReader{c, c.Downscaler, scopes}).read()
 	}
-	python, golang := reader{&change{input: c.input}, Python, scopes}, reader{&change{input: c.input}, Go, scopes}
+	python, golang := dialectReader{&conversion{input: c.input}, Python, scopes}, dialectReader{&conversion{input: c.input}, Go, scopes}
 	a, b := python.read(), golang.read()
-	if findings := append(python.findings, golang.findings...); python.refused() || golang.refused() || reflect.DeepEqual(a, b) {
+	findings := append(python.findings, golang.findings...)
+	if manifest.Refused(findings) || reflect.DeepEqual(a, b) {
 		c.findings = append(c.findings, findings...)
 		return a
 	}
 	cause := "they inherit settings and exclude workloads differently"
-	if findings := append(python.findings, golang.findings...); len(findings) > 0 {
-		at, cause = place{findings[0].Document, field.NewPath(findings[0].Field)}, strings.Split(findings[0].Message, "; ")[0]
+	if len(findings) > 0 {
+		at, cause = fieldRef{findings[0].Document, field.NewPath(findings[0].Field)}, strings.Split(findings[0].Message, "; ")[0]
 	}
 	c.refuse(at, "the two downscalers read this differently (%s); say which one you run, with --downscaler python or --downscaler go", cause)
 	return downtime{}
 }
 
-// get returns a setting from the innermost scope that has it. In Go, any key of its group settles the scope.
-func (r *reader) get(key string, group ...string) setting {
+// get returns a setting from the innermost scope that has it. The Go downscaler stops at a scope that has any key of the group.
+func (r *dialectReader) get(key string, group ...string) setting {
 	for _, s := range r.scopes {
 		if s[key].given() || r.dialect == Go && slices.ContainsFunc(group, func(other string) bool { return s[other].given() }) {
 			return s[key]
@@ -100,7 +100,7 @@ func (r *reader) get(key string, group ...string) setting {
 	return setting{}
 }
 
-func (r *reader) read() downtime {
+func (r *dialectReader) read() downtime {
 	awake := r.excluded().or(r.times(r.get(keyForceUp, forceKeys...)))
 	uptime, asleep := r.scheduled()
 	asleep = asleep.or(r.times(r.get(keyForceDown, forceKeys...)))
@@ -136,7 +136,7 @@ func without(span v1alpha1.Span, cuts []v1alpha1.Span) *v1alpha1.Window {
 	return &v1alpha1.Window{Span: span, Except: cuts}
 }
 
-func (r *reader) excluded() times {
+func (r *dialectReader) excluded() times {
 	var t times
 	if s := r.get(keyExclude); r.dialect == Go {
 		t = r.times(s)
@@ -153,8 +153,8 @@ func (r *reader) excluded() times {
 	return t
 }
 
-// scheduled returns when a workload may be up, and when it is down nonetheless.
-func (r *reader) scheduled() (uptime, asleep times) {
+// scheduled returns when a workload may be up, and when it is down even then.
+func (r *dialectReader) scheduled() (uptime, asleep times) {
 	up, down := r.get(keyUptime, timeKeys...), r.get(keyDowntime, timeKeys...)
 	upPeriod, downPeriod := r.get(keyUpPeriod, timeKeys...), r.get(keyDownPeriod, timeKeys...)
 	isSet := func(s setting) bool { return s.given() && (r.dialect == Go || !strings.EqualFold(s.value, "never")) }
@@ -179,14 +179,14 @@ func (r *reader) scheduled() (uptime, asleep times) {
 	return uptime, asleep
 }
 
-func (r *reader) replicas() (count int32, percent bool) {
-	own, other := keyPythonReplicas, keyGoReplicas
+func (r *dialectReader) replicas() (count int32, percent bool) {
+	usedKey, ignoredKey := keyPythonReplicas, keyGoReplicas
 	if r.dialect == Go {
-		own, other = other, own
+		usedKey, ignoredKey = ignoredKey, usedKey
 	}
-	s := r.get(own)
-	if ignored := r.get(other); ignored.given() && ignored.value != s.value {
-		r.warn(ignored.at, "%s ignores this, and reads %s%s; so does the import", r.dialect.tool(), downscalerPrefix, own)
+	s := r.get(usedKey)
+	if ignored := r.get(ignoredKey); ignored.given() && ignored.value != s.value {
+		r.warn(ignored.at, "%s ignores this, and reads %s%s; so does the import", r.dialect.tool(), downscalerPrefix, usedKey)
 	}
 	if !s.given() {
 		return 0, false

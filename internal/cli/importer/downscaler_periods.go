@@ -10,7 +10,7 @@ import (
 
 // periods returns the time asleep under downscale-period and upscale-period. Outside both a workload
 // is left as it is, so it sleeps from a downscale period until the next upscale period.
-func (r *reader) periods(downSetting, upSetting setting) times {
+func (r *dialectReader) periods(downSetting, upSetting setting) times {
 	down, up := r.times(downSetting), r.times(upSetting)
 	all := slices.Concat(down.spans, up.spans)
 	switch {
@@ -80,17 +80,17 @@ func periodEdges(down, up []v1alpha1.Span, from, until time.Time) []edge {
 func weeklyPeriods(down, up []v1alpha1.Span) times {
 	var t times
 	var intervals []window.Interval
-	for _, i := range asleepBetween(periodEdges(down, up, monday.Add(-week), monday.Add(2*week))) {
-		if !i.Start.Before(monday) && i.Start.Before(monday.Add(week)) {
+	for _, i := range asleepBetween(periodEdges(down, up, sampleMonday.Add(-week), sampleMonday.Add(2*week))) {
+		if !i.Start.Before(sampleMonday) && i.Start.Before(sampleMonday.Add(week)) {
 			intervals = append(intervals, i)
 		}
-		t.always = t.always || i.Start.Before(monday) && i.End.IsZero()
+		t.always = t.always || i.Start.Before(sampleMonday) && i.End.IsZero()
 	}
-	if span := spell(intervals); span.During != "" {
+	if span := asDuring(intervals); span.During != "" {
 		t.spans = []v1alpha1.Span{span}
 	} else {
 		for _, i := range intervals {
-			t.spans = append(t.spans, spell([]window.Interval{i}))
+			t.spans = append(t.spans, asDuring([]window.Interval{i}))
 		}
 	}
 	for i := range t.spans {
@@ -101,7 +101,7 @@ func weeklyPeriods(down, up []v1alpha1.Span) times {
 
 func datedPeriods(down, up []v1alpha1.Span) times {
 	var t times
-	for _, i := range asleepBetween(periodEdges(down, up, monday.AddDate(-100, 0, 0), monday.AddDate(100, 0, 0))) {
+	for _, i := range asleepBetween(periodEdges(down, up, sampleMonday.AddDate(-100, 0, 0), sampleMonday.AddDate(100, 0, 0))) {
 		span := v1alpha1.Span{From: i.Start.Format(instantLayout)}
 		if !i.End.IsZero() {
 			span.Until = i.End.Format(instantLayout)

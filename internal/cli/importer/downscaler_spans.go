@@ -25,7 +25,7 @@ func (t times) never() bool { return !t.always && len(t.spans) == 0 }
 
 const (
 	instantPattern = `(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[-+]\d\d:\d\d))`
-	// instantLayout keeps a numeric offset, since "T00:00:00Z" is what a rewritten date looks like.
+	// instantLayout keeps a numeric offset, since "T00:00:00Z" looks like a date that a YAML tool has rewritten.
 	instantLayout = "2006-01-02T15:04:05-07:00"
 )
 
@@ -36,7 +36,7 @@ var (
 )
 
 // times reads a setting that lists time spans.
-func (r *reader) times(s setting) times {
+func (r *dialectReader) times(s setting) times {
 	var t times
 	if !s.given() {
 		return t
@@ -53,16 +53,16 @@ func (r *reader) times(s setting) times {
 	return t
 }
 
-func (r *reader) spans(at place, text string) []v1alpha1.Span {
+func (r *dialectReader) spans(at fieldRef, text string) []v1alpha1.Span {
 	if parts := weeklySpan.FindStringSubmatch(text); parts != nil {
 		return r.weeklySpans(at, parts)
 	}
 	if parts := closedSpan.FindStringSubmatch(text); parts != nil {
-		r.unreadByPython(at, text, strings.ContainsAny(text, "Z "))
+		r.warnIfPythonFails(at, text, strings.ContainsAny(text, "Z "))
 		return []v1alpha1.Span{{From: r.instant(at, parts[1], time.RFC3339), Until: r.instant(at, parts[2], time.RFC3339)}}
 	}
 	if parts := openSpan.FindStringSubmatch(text); parts != nil {
-		r.unreadByPython(at, text, true)
+		r.warnIfPythonFails(at, text, true)
 		if parts[1] == "from" {
 			return []v1alpha1.Span{{From: r.instant(at, parts[2], time.RFC3339)}}
 		}
@@ -72,13 +72,13 @@ func (r *reader) spans(at place, text string) []v1alpha1.Span {
 	return nil
 }
 
-func (r *reader) unreadByPython(at place, text string, unread bool) {
+func (r *dialectReader) warnIfPythonFails(at fieldRef, text string, unread bool) {
 	if unread && r.dialect == Python {
 		r.warn(at, "%s cannot read %q, and would leave the workload alone; the import does what was written", Python.tool(), text)
 	}
 }
 
-func (r *reader) instant(at place, text string, layouts ...string) string {
+func (r *dialectReader) instant(at fieldRef, text string, layouts ...string) string {
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t.Format(instantLayout)
@@ -88,7 +88,7 @@ func (r *reader) instant(at place, text string, layouts ...string) string {
 	return ""
 }
 
-func (r *reader) weeklySpans(at place, parts []string) []v1alpha1.Span {
+func (r *dialectReader) weeklySpans(at fieldRef, parts []string) []v1alpha1.Span {
 	text, firstDay, lastDay, zone := parts[0], parts[1], parts[2], cmp.Or(parts[7], r.ControllerZone)
 	if firstDay == "" {
 		firstDay, lastDay, _ = strings.Cut(r.DownscalerDefaults[keyWeekframe], "-")
@@ -114,7 +114,7 @@ func (r *reader) weeklySpans(at place, parts []string) []v1alpha1.Span {
 		return nil
 	}
 	zone = r.zone(at, zone)
-	r.unreadByPython(at, text, strings.ContainsAny(parts[7], "0123456789-+"))
+	r.warnIfPythonFails(at, text, strings.ContainsAny(parts[7], "0123456789-+"))
 
 	var days [7]bool
 	for i := range (last-first+7)%7 + 1 {
@@ -123,7 +123,7 @@ func (r *reader) weeklySpans(at place, parts []string) []v1alpha1.Span {
 	var spans []v1alpha1.Span
 	add := func(from, to int) {
 		if from != to {
-			spans = append(spans, v1alpha1.Span{During: spellDaily(days, from, to), TimeZone: zone})
+			spans = append(spans, v1alpha1.Span{During: formatDaily(days, from, to), TimeZone: zone})
 		}
 	}
 	switch {

@@ -17,12 +17,12 @@ const (
 	maxDensity = 100
 )
 
-// monday starts the week that stands for every week, and the years that stand for every year.
-var monday = time.Date(2027, time.January, 4, 0, 0, 0, 0, time.UTC)
+// sampleMonday starts the sample period over which recurring times are compared.
+var sampleMonday = time.Date(2027, time.January, 4, 0, 0, 0, 0, time.UTC)
 
 var dayNames = []string{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}
 
-// recurrence is a span without its zone, as a key.
+// recurrence is a span without its zone.
 type recurrence struct{ cron, duration, start, end string }
 
 // simplify returns a cron span as `during` if that says the same, or else as it is.
@@ -31,17 +31,17 @@ func (in *input) simplify(span v1alpha1.Span) v1alpha1.Span {
 	if span.Duration != "" && changesClocks(span.TimeZone) {
 		return span
 	}
-	return in.simplifyByClock(span)
+	return in.simplifyWallClock(span)
 }
 
-// simplifyByClock is simplify for a span whose duration stands for readings of the clock.
-func (in *input) simplifyByClock(span v1alpha1.Span) v1alpha1.Span {
+// simplifyWallClock is simplify for a span whose duration is wall-clock time.
+func (in *input) simplifyWallClock(span v1alpha1.Span) v1alpha1.Span {
 	r := recurrence{span.Cron, span.Duration, span.Start, span.End}
 	known, ok := in.simplified.Load(r)
 	if !ok {
 		var simple v1alpha1.Span
 		if weekly(r.cron) || weekly(r.start) && weekly(r.end) {
-			simple = spell(intervalsOf(when(v1alpha1.Span{Cron: r.cron, Duration: r.duration, Start: r.start, End: r.end})))
+			simple = asDuring(intervalsOf(when(v1alpha1.Span{Cron: r.cron, Duration: r.duration, Start: r.start, End: r.end})))
 		}
 		known, _ = in.simplified.LoadOrStore(r, simple)
 	}
@@ -57,8 +57,8 @@ func changesClocks(name string) bool {
 	if err != nil {
 		return true
 	}
-	_, end := monday.In(zone).ZoneBounds()
-	return !end.IsZero() && end.Year() < monday.Year()+5
+	_, end := sampleMonday.In(zone).ZoneBounds()
+	return !end.IsZero() && end.Year() < sampleMonday.Year()+5
 }
 
 // intervalsOf returns the intervals of a weekly window without a zone that start within one week.
@@ -68,17 +68,17 @@ func intervalsOf(w *v1alpha1.Window) []window.Interval {
 		return nil
 	}
 	var intervals []window.Interval
-	for _, i := range compiled[0].Intervals(monday.Add(-time.Minute), monday.Add(2*week)) {
-		if !i.Start.Before(monday) && i.Start.Before(monday.Add(week)) {
+	for _, i := range compiled[0].Intervals(sampleMonday.Add(-time.Minute), sampleMonday.Add(2*week)) {
+		if !i.Start.Before(sampleMonday) && i.Start.Before(sampleMonday.Add(week)) {
 			intervals = append(intervals, i)
 		}
 	}
 	return intervals
 }
 
-// spell returns a week's intervals as one `during`, inverted if need be, or an empty span.
-func spell(intervals []window.Interval) v1alpha1.Span {
-	if during := spellPlainly(intervals); during != "" {
+// asDuring returns a week's intervals as one `during`, inverted if need be, or an empty span.
+func asDuring(intervals []window.Interval) v1alpha1.Span {
+	if during := formatDuring(intervals); during != "" {
 		return v1alpha1.Span{During: during}
 	}
 	gaps := make([]window.Interval, len(intervals))
@@ -88,11 +88,11 @@ func spell(intervals []window.Interval) v1alpha1.Span {
 			gaps[i].End = intervals[i+1].Start
 		}
 	}
-	during := spellPlainly(gaps)
+	during := formatDuring(gaps)
 	return v1alpha1.Span{During: during, Invert: during != ""}
 }
 
-func spellPlainly(intervals []window.Interval) string {
+func formatDuring(intervals []window.Interval) string {
 	if len(intervals) == 0 {
 		return ""
 	}
@@ -112,31 +112,31 @@ func spellPlainly(intervals []window.Interval) string {
 	}
 	switch {
 	case wholeDays:
-		return spellDays(covered)
+		return formatDays(covered)
 	case alike:
-		return spellDaily(starts, clock(first.Start), clock(first.End))
+		return formatDaily(starts, clock(first.Start), clock(first.End))
 	case len(intervals) == 1:
 		return first.Start.Format("Mon 15:04") + "-" + first.End.Format("Mon 15:04")
 	}
 	return ""
 }
 
-// spellDaily writes clock times, in minutes, on some days.
-func spellDaily(days [7]bool, from, to int) string {
+// formatDaily writes clock times, in minutes, on some days.
+func formatDaily(days [7]bool, from, to int) string {
 	if to == 0 {
 		to = minutesADay
 	}
 	times := fmt.Sprintf("%02d:%02d-%02d:%02d", from/60, from%60, to/60, to%60)
 	switch {
 	case from == 0 && to == minutesADay:
-		return spellDays(days)
+		return formatDays(days)
 	case !slices.Contains(days[:], false):
 		return times
 	}
-	return spellDays(days) + " " + times
+	return formatDays(days) + " " + times
 }
 
-func spellDays(days [7]bool) string {
+func formatDays(days [7]bool) string {
 	if !slices.Contains(days[:], false) {
 		return "Mon-Sun"
 	}

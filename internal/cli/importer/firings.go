@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"github.com/robfig/cron/v3"
+	"github.com/samber/lo"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
-	"tidetable.dev/tidetable/internal/parallel"
 )
 
 // firing is a rule of a tool that writes once each time that a cron fires, as Karmada and CronHPA do.
 type firing struct {
-	origin  place
+	origin  fieldRef
 	name    string
 	when    v1alpha1.Window // with `at`
 	parsed  *cron.SpecSchedule
@@ -24,39 +24,31 @@ type firing struct {
 
 // byTarget groups objects by their scaleTargetRef, since a firing of one ends those of the others.
 func (in *input) byTarget(docs []*manifest.Document) [][]*manifest.Document {
-	refs := make([]struct {
-		Spec struct {
-			ScaleTargetRef targetRef `json:"scaleTargetRef"`
-		} `json:"spec"`
-	}, len(docs))
-	parallel.For(len(docs), func(i int) { docs[i].Decode(&refs[i]) })
-	targets := make(map[*manifest.Document]key, len(docs))
-	for i, doc := range docs {
-		targets[doc] = in.key(refs[i].Spec.ScaleTargetRef.Kind, doc.Namespace, refs[i].Spec.ScaleTargetRef.Name)
-	}
-	return groupBy(docs, func(doc *manifest.Document) key { return targets[doc] })
+	return lo.PartitionBy(docs, func(doc *manifest.Document) key {
+		return in.key(doc.Text("spec.scaleTargetRef.kind"), doc.Namespace, doc.Text("spec.scaleTargetRef.name"))
+	})
 }
 
-// scheduleFirings adds a Schedule in which the latest firing holds. Like the old tools, it leaves others' changes alone.
-func (c *change) scheduleFirings(d draft, firings []firing) {
+// scheduleFirings adds a Schedule in which the latest firing holds. Like the old tools, it does not undo a manual change.
+func (c *conversion) scheduleFirings(sb scheduleBuilder, firings []firing) {
 	if c.refused() {
 		return
 	}
-	d.OnDrift = v1alpha1.DriftKeep
+	sb.OnDrift = v1alpha1.DriftKeep
 	if len(firings) > maxRules {
-		c.refuse(specOf(d.sources[0]), "%d rules for one target are more than the limit of %d; join some by listing their times in one cron", len(firings), maxRules)
+		c.refuse(specOf(sb.importedFrom[0]), "%d rules for one target are more than the limit of %d; join some by listing their times in one cron", len(firings), maxRules)
 		return
 	}
 	tied := c.warnOfTies(firings)
-	if tied || !c.asOneWindow(&d, firings) {
+	if tied || !c.asOneWindow(&sb, firings) {
 		for _, f := range firings {
-			d.rule(f.origin, v1alpha1.Rule{Name: f.name, When: &f.when, Set: f.set, Suspend: f.suspend})
+			sb.addRule(f.origin, v1alpha1.Rule{Name: f.name, When: &f.when, Set: f.set, Suspend: f.suspend})
 		}
 	}
-	c.schedule(&d)
+	c.addSchedule(&sb)
 }
 
-func (c *change) warnOfTies(firings []firing) (tied bool) {
+func (c *conversion) warnOfTies(firings []firing) (tied bool) {
 	for i := range firings {
 		for j := range i {
 			a, b := &firings[j], &firings[i]
@@ -71,7 +63,7 @@ func (c *change) warnOfTies(firings []firing) (tied bool) {
 }
 
 // asOneWindow writes a plain pair of firings as a default and one `during`, if that says the same.
-func (c *change) asOneWindow(d *draft, firings []firing) bool {
+func (c *conversion) asOneWindow(sb *scheduleBuilder, firings []firing) bool {
 	special := func(f firing) bool { return f.suspend || len(f.when.Except)+len(f.when.Dates) > 0 }
 	if len(firings) != 2 || slices.ContainsFunc(firings, special) || firings[0].when.TimeZone != firings[1].when.TimeZone {
 		return false
@@ -86,7 +78,7 @@ func (c *change) asOneWindow(d *draft, firings []firing) bool {
 	if span.During == "" {
 		return false
 	}
-	d.Default = &usual.set
-	d.rule(inside.origin, v1alpha1.Rule{Name: inside.name, When: when(span), Set: inside.set})
+	sb.Default = &usual.set
+	sb.addRule(inside.origin, v1alpha1.Rule{Name: inside.name, When: when(span), Set: inside.set})
 	return true
 }

@@ -1,24 +1,24 @@
 // Package importer turns other tools' schedules into Tidetable's.
 //
-// Each tool has a file, which turns the input into changes. Changes are made in parallel and know nothing
-// of one another; merging them gives out the names.
+// Each tool has a file, which turns the input into conversions. They run in parallel and are independent.
+// merge then combines them, and gives each new object a unique name.
 package importer
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tidetable.dev/tidetable/internal/cli/manifest"
 )
 
-// SourceAnnotation names, on an imported object, the objects that it was made from. They are not imported again.
-const SourceAnnotation = "tidetable.dev/imported-from"
+// importedFromAnnotation names, on an imported object, the objects that it was made from. They are not imported again.
+const importedFromAnnotation = "tidetable.dev/imported-from"
 
-// Result is what a switch to Tidetable takes.
+// Result is all that is needed to switch to Tidetable.
 type Result struct {
 	// Documents is the whole input as it would be after the switch.
 	Documents []*manifest.Document
@@ -51,24 +51,24 @@ func Kinds() []schema.GroupVersionKind {
 		namespaceKind, cronFederatedHPAKind, cronHPAKind, nodePoolKind, sleepInfoKind,
 		mercariAutoscalerKind, mercariScheduleKind, mercariManualKind,
 	}
-	for _, name := range slices.Sorted(maps.Keys(scaledKinds)) {
-		kinds = append(kinds, scaledKinds[name])
+	for _, kind := range downscalerKinds {
+		kinds = append(kinds, kind.GroupVersionKind)
 	}
-	return append(kinds, ownKinds...)
+	return append(kinds, tidetableKinds...)
 }
 
 // misspeltKinds refuses, as the API server would, what would otherwise pass for an unrelated object.
-func misspeltKinds(in *input) []*change {
-	var changes []*change
-	kinds := slices.DeleteFunc(Kinds(), func(kind schema.GroupVersionKind) bool { return slices.Contains(ownKinds, kind) })
+func misspeltKinds(in *input) []*conversion {
+	var conversions []*conversion
+	kinds := lo.Without(Kinds(), tidetableKinds...)
 	for _, doc := range in.docs {
 		for _, kind := range kinds {
 			if doc.GVK.Group == kind.Group && doc.GVK.Kind != kind.Kind && strings.EqualFold(doc.GVK.Kind, kind.Kind) {
-				c := &change{input: in}
-				c.refuse(place{doc, field.NewPath("kind")}, "unknown kind; did you mean %s?", kind.Kind)
-				changes = append(changes, c)
+				c := &conversion{input: in}
+				c.refuse(fieldRef{doc, field.NewPath("kind")}, "unknown kind; did you mean %s?", kind.Kind)
+				conversions = append(conversions, c)
 			}
 		}
 	}
-	return changes
+	return conversions
 }

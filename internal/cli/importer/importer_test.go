@@ -168,7 +168,7 @@ func TestNamesStayTextInCommands(t *testing.T) {
 	}
 	const name, namespace = `it's $HOME; "a" *`, "--all x"
 	doc := &manifest.Document{GVK: sleepInfoKind, Name: name, Namespace: namespace}
-	command := (&change{input: newInput(nil, Options{})}).kubectl("delete", doc)
+	command := (&conversion{input: newInput(nil, Options{})}).kubectl("delete", doc)
 	out, err := exec.Command(shell, "-c", `kubectl() { printf '%s\n' "$@"; }; `+command).Output()
 	if want := "delete\nsleepinfo.kube-green.com/" + name + "\n--namespace=" + namespace + "\n"; err != nil || string(out) != want {
 		t.Errorf("%s gave %q, %v", command, out, err)
@@ -178,13 +178,9 @@ func TestNamesStayTextInCommands(t *testing.T) {
 func TestWriteKeepsEveryValue(t *testing.T) {
 	const data = `{"apiVersion":"v1","kind":"A","metadata":{"name":"no"},"set":{"on":"y","a: b":"1e3","":"~","\u003c\u003c":"a\nb"},` +
 		`"list":["12:30","2027-01-01","0x1F","*/5 # é",1.5,9007199254740993,true,null,{},[]]}`
-	doc, err := manifest.FromJSON("cluster", []byte(data))
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := strings.ReplaceAll(data, `\u003c`, "<")
-	if got := load(t, written(t, []*manifest.Document{doc}))[0].JSON; string(got) != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+	doc := manifest.FromJSON("cluster", []byte(data))
+	if got := load(t, written(t, []*manifest.Document{doc}))[0].JSON; string(got) != data {
+		t.Errorf("got  %s\nwant %s", got, data)
 	}
 }
 
@@ -202,13 +198,13 @@ func TestBadFlagsAreRefused(t *testing.T) {
 }
 
 func TestMistypedInputIsRefusedOrGivesValidOutput(t *testing.T) {
-	d := newDice()
+	g := newGenerator()
 	token := regexp.MustCompile(`"[^"\n]*"|\b\d+\b|\{[^{}\n]*\}|\[[^][\n]*\]`)
 	for _, s := range samples(t) {
 		tokens := token.FindAllStringIndex(s.text, -1)
-		for range trials {
-			at, other := tokens[d.IntN(len(tokens))], tokens[d.IntN(len(tokens))]
-			typed := d.pick("null", `""`, "0", "-1", "2147483647", "{}", "[null]", `"TZ=UTC"`, `"0 0 30 2 *"`, `"Sun-Sun 24:00-00:00 UTC"`, s.text[other[0]:other[1]])
+		for range trials() {
+			at, other := tokens[g.IntN(len(tokens))], tokens[g.IntN(len(tokens))]
+			typed := g.pick("null", `""`, "0", "-1", "2147483647", "{}", "[null]", `"TZ=UTC"`, `"0 0 30 2 *"`, `"Sun-Sun 24:00-00:00 UTC"`, s.text[other[0]:other[1]])
 			docs, _, _ := manifest.Load([]string{"-"}, strings.NewReader(s.text[:at[0]]+typed+s.text[at[1]:]))
 			checkOutput(t, Convert(docs, s.options))
 		}
@@ -244,7 +240,7 @@ func FuzzDownscalerSpans(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b string, which uint8) {
 		first := int(which) % (len(readKeys) - 1)
 		for _, dialect := range []Dialect{"", Python, Go} {
-			docs := annotatedDeployment(t, map[string]string{readKeys[first]: a, readKeys[first+1]: b})
+			docs := annotatedDeployment(map[string]string{readKeys[first]: a, readKeys[first+1]: b})
 			checkOutput(t, Convert(docs, Options{Downscaler: dialect}))
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -17,8 +18,8 @@ import (
 )
 
 var (
-	namespaceKind = schema.GroupVersionKind{Version: "v1", Kind: "Namespace"}
-	ownKinds      = []schema.GroupVersionKind{
+	namespaceKind  = schema.GroupVersionKind{Version: "v1", Kind: "Namespace"}
+	tidetableKinds = []schema.GroupVersionKind{
 		v1alpha1.GroupVersion.WithKind(v1alpha1.KindSchedule),
 		v1alpha1.GroupVersion.WithKind(v1alpha1.KindClusterSchedule),
 		v1alpha1.GroupVersion.WithKind(v1alpha1.KindOverride),
@@ -35,22 +36,21 @@ type input struct {
 	docs   []*manifest.Document
 	byKind map[schema.GroupKind][]*manifest.Document
 
-	own        func() *ownObjects
-	simplified sync.Map // of recurrence to its spelling with `during`
-	alternates sync.Map // of recurrence to whether its edges take turns
+	existing func() *existingObjects
+	// Many objects share their crons. These caches save an eighth of the CPU for 10,000 KEDA triggers with 1,200 different times.
+	simplified sync.Map // of recurrence to its span with `during`
+	alternates sync.Map // of recurrence to whether its start and end alternate
 }
 
 func newInput(docs []*manifest.Document, o Options) *input {
-	in := &input{Options: o, docs: docs, byKind: map[schema.GroupKind][]*manifest.Document{}}
-	for _, doc := range docs {
-		in.byKind[doc.GVK.GroupKind()] = append(in.byKind[doc.GVK.GroupKind()], doc)
-	}
-	in.own = sync.OnceValue(in.readOwn)
+	in := &input{Options: o, docs: docs}
+	in.byKind = lo.GroupBy(docs, func(doc *manifest.Document) schema.GroupKind { return doc.GVK.GroupKind() })
+	in.existing = sync.OnceValue(in.readExisting)
 	return in
 }
 
 func (in *input) key(kind, namespace, name string) key {
-	if kind == namespaceKind.Kind || kind == nodePoolKind.Kind || kind == v1alpha1.KindClusterSchedule {
+	if kind == namespaceKind.Kind || kind == v1alpha1.KindClusterSchedule || clusterScoped(kind) {
 		return key{kind, "", name}
 	}
 	return key{kind, cmp.Or(namespace, in.Namespace, metav1.NamespaceDefault), name}
@@ -63,7 +63,7 @@ func (in *input) keyOf(doc *manifest.Document) key {
 // all returns the documents of a kind, in any version. Of an object that is given twice the last counts, as with kubectl apply.
 func (in *input) all(kind schema.GroupVersionKind) []*manifest.Document {
 	var docs []*manifest.Document
-	for _, same := range groupBy(in.byKind[kind.GroupKind()], in.keyOf) {
+	for _, same := range lo.PartitionBy(in.byKind[kind.GroupKind()], in.keyOf) {
 		docs = append(docs, same[len(same)-1])
 	}
 	return docs
@@ -79,72 +79,56 @@ func mentions(doc *manifest.Document, word string) bool {
 	return bytes.Contains(doc.JSON, []byte(word))
 }
 
-func (in *input) imported(doc *manifest.Document) bool { return in.own().sources[in.keyOf(doc)] }
-
-// groupBy keeps the order in which groups and their items first appear.
-func groupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := keyOf(item)
-		if _, ok := index[k]; !ok {
-			index[k] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
+func (in *input) imported(doc *manifest.Document) bool {
+	return in.existing().importedFrom[in.keyOf(doc)]
 }
 
-// ownObjects is what Tidetable's objects in the input say.
-type ownObjects struct {
-	names     map[key]bool
-	sources   map[key]bool              // what they were imported from
-	named     map[key]bool              // their targets
-	selectors map[key][]labels.Selector // by kind and namespace; no namespace stands for any
+// existingObjects is what Tidetable's objects in the input say.
+type existingObjects struct {
+	names        map[key]bool
+	importedFrom map[key]bool              // what they were imported from
+	named        map[key]bool              // their targets
+	selectors    map[key][]labels.Selector // by kind and namespace; an empty namespace means all
 }
 
-func (in *input) readOwn() *ownObjects {
-	own := &ownObjects{map[key]bool{}, map[key]bool{}, map[key]bool{}, map[key][]labels.Selector{}}
+func (in *input) readExisting() *existingObjects {
+	existing := &existingObjects{map[key]bool{}, map[key]bool{}, map[key]bool{}, map[key][]labels.Selector{}}
 	var docs []*manifest.Document
-	for _, kind := range ownKinds {
+	for _, kind := range tidetableKinds {
 		docs = append(docs, in.byKind[kind.GroupKind()]...)
 	}
-	objects := make([]struct {
-		Metadata metav1.ObjectMeta `json:"metadata"`
-		Spec     struct {
-			Target v1alpha1.Target `json:"target"`
-		} `json:"spec"`
-	}, len(docs))
+	objects := make([]kubeObject[struct {
+		Target v1alpha1.Target `json:"target"`
+	}], len(docs))
 	// Their problems are for validation to report.
 	parallel.For(len(docs), func(i int) { docs[i].Decode(&objects[i]) })
 
 	for i, doc := range docs {
 		self, target := in.keyOf(doc), objects[i].Spec.Target
-		own.names[self] = true
-		for source := range strings.SplitSeq(objects[i].Metadata.Annotations[SourceAnnotation], ",") {
-			if kind, name, ok := strings.Cut(source, "/"); ok {
-				own.sources[in.key(kind, doc.Namespace, name)] = true
+		existing.names[self] = true
+		for origin := range strings.SplitSeq(objects[i].Metadata.Annotations[importedFromAnnotation], ",") {
+			if kind, name, ok := strings.Cut(origin, "/"); ok {
+				existing.importedFrom[in.key(kind, doc.Namespace, name)] = true
 			}
 		}
 		if target.Selector == nil {
-			own.named[in.key(target.Kind, doc.Namespace, target.Name)] = true
+			existing.named[in.key(target.Kind, doc.Namespace, target.Name)] = true
 		} else if selector, err := metav1.LabelSelectorAsSelector(target.Selector); err == nil {
 			for _, kind := range append(target.Kinds, target.Kind) {
 				scope := in.key(kind, doc.Namespace, "")
 				if self.namespace == "" {
 					scope.namespace = ""
 				}
-				own.selectors[scope] = append(own.selectors[scope], selector)
+				existing.selectors[scope] = append(existing.selectors[scope], selector)
 			}
 		}
 	}
-	return own
+	return existing
 }
 
-// alreadySelected reports whether one of Tidetable's objects in the input may choose an object.
+// alreadySelected reports whether one of Tidetable's objects in the input may select an object.
 func (in *input) alreadySelected(doc *manifest.Document, set labels.Set) bool {
-	own, k := in.own(), in.keyOf(doc)
-	selectors := slices.Concat(own.selectors[key{kind: k.kind}], own.selectors[key{k.kind, k.namespace, ""}])
-	return own.named[k] || set[v1alpha1.ExcludeLabel] != "true" && slices.ContainsFunc(selectors, func(s labels.Selector) bool { return s.Matches(set) })
+	existing, k := in.existing(), in.keyOf(doc)
+	selectors := slices.Concat(existing.selectors[key{kind: k.kind}], existing.selectors[key{k.kind, k.namespace, ""}])
+	return existing.named[k] || set[v1alpha1.ExcludeLabel] != "true" && slices.ContainsFunc(selectors, func(s labels.Selector) bool { return s.Matches(set) })
 }

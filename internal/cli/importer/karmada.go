@@ -12,6 +12,9 @@ import (
 
 var cronFederatedHPAKind = schema.GroupVersionKind{Group: "autoscaling.karmada.io", Version: "v1alpha1", Kind: "CronFederatedHPA"}
 
+// karmadaAutoscalers are the kinds of which a rule sets the min and max. Of any other it sets the replicas.
+var karmadaAutoscalers = []string{"FederatedHPA"}
+
 const defaultHistoryLimit = 3
 
 type karmadaSpec struct {
@@ -31,12 +34,12 @@ type karmadaRule struct {
 	FailedHistoryLimit     *int32 `json:"failedHistoryLimit"`
 }
 
-func fromKarmada(in *input) []*change {
-	return convertEach(in, in.byTarget(in.pending(cronFederatedHPAKind, "")), (*change).karmada)
+func fromKarmada(in *input) []*conversion {
+	return convertEach(in, in.byTarget(in.pending(cronFederatedHPAKind, "")), (*conversion).karmada)
 }
 
-func (c *change) karmada(docs []*manifest.Document) {
-	var base draft
+func (c *conversion) karmada(docs []*manifest.Document) {
+	var base scheduleBuilder
 	var firings []firing
 	var successes, failures []int32
 	for _, doc := range docs {
@@ -44,7 +47,10 @@ func (c *change) karmada(docs []*manifest.Document) {
 		if !ok {
 			return
 		}
-		base = *newDraft(docs[0], object.Spec.ScaleTargetRef.target())
+		base = *newSchedule(docs[0], object.Spec.ScaleTargetRef.target())
+		if slices.Contains(karmadaAutoscalers, base.Target.Kind) {
+			base.Target.APIVersion = "" // Karmada goes by the kind alone
+		}
 		for i, rule := range object.Spec.Rules {
 			firings = append(firings, c.karmadaFiring(specOf(doc).child("rules").index(i), rule, base.Target))
 			successes = append(successes, *cmp.Or(rule.SuccessfulHistoryLimit, new(int32(defaultHistoryLimit))))
@@ -56,7 +62,7 @@ func (c *change) karmada(docs []*manifest.Document) {
 		c.refuse(specOf(docs[0]).child("rules"), "has no rules; add one, or delete the object")
 		return
 	}
-	base.sources = docs
+	base.importedFrom = docs
 	base.SuccessfulHistoryLimit, base.FailedHistoryLimit = c.historyLimit(docs[0], successes), c.historyLimit(docs[0], failures)
 
 	// A firing ends the others of its Schedule, but in Karmada only for the bounds that it sets.
@@ -81,24 +87,24 @@ func (c *change) karmada(docs []*manifest.Document) {
 	c.scheduleFirings(upper, maxes)
 }
 
-func (c *change) karmadaFiring(at place, rule karmadaRule, target v1alpha1.Target) firing {
+func (c *conversion) karmadaFiring(at fieldRef, rule karmadaRule, target v1alpha1.Target) firing {
 	zone, schedule := splitZone(rule.Schedule)
 	f := firing{origin: at.child("schedule"), name: cmp.Or(rule.Name, "rule"), suspend: rule.Suspend}
 	f.when.At, f.when.TimeZone = schedule, c.zone(at.child("timeZone"), cmp.Or(zone, rule.TimeZone))
 	var err error
-	if f.parsed, err = parseAsPeers(schedule); schedule == "" {
+	if f.parsed, err = parseRobfigCron(schedule); schedule == "" {
 		c.refuse(f.origin, `is missing; write a cron, such as "0 8 * * 1-5"`)
 	} else if err != nil {
 		c.warn(f.origin, "Karmada cannot run %q (%v), so the rule never fired; from now on it does", schedule, err)
 	}
 
 	bounds := rule.TargetMinReplicas != nil || rule.TargetMaxReplicas != nil
-	if target.Kind == kindFederatedHPA {
+	if slices.Contains(karmadaAutoscalers, target.Kind) {
 		f.set = v1alpha1.Settings{Min: rule.TargetMinReplicas, Max: rule.TargetMaxReplicas}
 		if !bounds {
-			c.refuse(at, "a rule for a FederatedHPA needs targetMinReplicas, targetMaxReplicas or both")
+			c.refuse(at, "a rule for a %s needs targetMinReplicas, targetMaxReplicas or both", target.Kind)
 		} else if rule.TargetReplicas != nil {
-			c.warn(at.child("targetReplicas"), "not imported: Karmada ignores it for a FederatedHPA")
+			c.warn(at.child("targetReplicas"), "not imported: Karmada ignores it for a %s", target.Kind)
 		}
 		return f
 	}
@@ -112,7 +118,7 @@ func (c *change) karmadaFiring(at place, rule karmadaRule, target v1alpha1.Targe
 }
 
 // historyLimit returns one limit for all rules, or nil for the default.
-func (c *change) historyLimit(doc *manifest.Document, limits []int32) *int32 {
+func (c *conversion) historyLimit(doc *manifest.Document, limits []int32) *int32 {
 	largest := slices.Max(limits)
 	if slices.Min(limits) != largest {
 		c.warn(specOf(doc).child("rules"), "the rules have different history limits; a Schedule has one for all, so the largest, %d, is used", largest)

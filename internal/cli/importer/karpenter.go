@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -16,28 +16,25 @@ import (
 	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
-var nodePoolKind = schema.GroupVersionKind{Group: "karpenter.sh", Version: "v1", Kind: "NodePool"}
+var nodePoolKind = builtinKind("NodePool")
 
-type nodePool struct {
-	Metadata metav1.ObjectMeta `json:"metadata"`
-	Spec     struct {
-		Disruption struct {
-			Budgets budget.List `json:"budgets"`
-		} `json:"disruption"`
-	} `json:"spec"`
+type nodePoolSpec struct {
+	Disruption struct {
+		Budgets budget.List `json:"budgets"`
+	} `json:"disruption"`
 }
 
 func scheduled(b budget.Budget) bool { return b.Schedule != "" }
 
-func fromKarpenter(in *input) []*change {
-	return convertEach(in, in.pending(nodePoolKind, `"schedule"`), (*change).karpenter)
+func fromKarpenter(in *input) []*conversion {
+	return convertEach(in, in.pending(nodePoolKind, `"schedule"`), (*conversion).karpenter)
 }
 
-func (c *change) karpenter(doc *manifest.Document) {
-	var pool nodePool
+func (c *conversion) karpenter(doc *manifest.Document) {
+	var pool kubeObject[nodePoolSpec]
 	problems := doc.Decode(&pool)
 	budgets := pool.Spec.Disruption.Budgets
-	if !slices.ContainsFunc(budgets, scheduled) || c.alreadySelected(doc, pool.Metadata.Labels) || slices.ContainsFunc(pool.Metadata.ManagedFields, budgetsAreOurs) {
+	if !slices.ContainsFunc(budgets, scheduled) || c.alreadySelected(doc, pool.Metadata.Labels) || slices.ContainsFunc(pool.Metadata.ManagedFields, tidetableManagesBudgets) {
 		return
 	}
 	if c.findings = doc.Findings(problems); c.refused() {
@@ -62,40 +59,35 @@ func (c *change) karpenter(doc *manifest.Document) {
 		}
 	}
 
-	d := newDraft(doc, v1alpha1.Target{Kind: nodePoolKind.Kind, Name: doc.Name})
+	sb := newSchedule(doc, v1alpha1.Target{Kind: nodePoolKind.Kind, Name: doc.Name})
 	for i, b := range budgets {
 		if scheduled(b) {
-			c.scheduledBudget(d, at.index(i), b, allowances[i], base)
+			c.scheduledBudget(sb, at.index(i), b, allowances[i], base)
 		}
 	}
-	var unlimited []string
-	for i, reason := range plan.DisruptionReasons {
-		if base[i] == plan.Unlimited {
-			unlimited = append(unlimited, reason)
-		}
-	}
+	unlimited := lo.Filter(plan.DisruptionReasons[:], func(_ string, i int) bool { return base[i] == plan.Unlimited })
 	if len(unlimited) > 0 {
 		c.warn(at, "outside its scheduled budgets Karpenter puts no limit on %s, and neither does the import; a scheduled budget only ever restricts. "+
 			"To allow disruption only within the windows, add default: {disruption: [{nodes: 0}]}", strings.Join(unlimited, ", "))
 	}
-	if len(d.Rules) > 0 {
-		c.schedule(d)
+	if len(sb.Rules) > 0 {
+		c.addSchedule(sb)
 		c.edit(doc, keepUnscheduled)
 	}
 }
 
 var karpenterDefaultNodes = intstr.FromString("10%")
 
-func budgetsAreOurs(entry metav1.ManagedFieldsEntry) bool {
+func tidetableManagesBudgets(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Manager == v1alpha1.FieldManager && entry.FieldsV1 != nil && strings.Contains(string(mustJSON(entry.FieldsV1)), `"f:budgets"`)
 }
 
-func (c *change) scheduledBudget(d *draft, at place, b budget.Budget, allowance plan.Allowance, base plan.Disruption) {
+func (c *conversion) scheduledBudget(sb *scheduleBuilder, at fieldRef, b budget.Budget, allowance plan.Allowance, base plan.Disruption) {
 	if b.Reasons != nil && len(b.Reasons) == 0 {
 		c.warn(at.child("reasons"), "the budget is not imported: an empty list matches no reason; leave reasons out to mean all")
 		return
 	}
-	if _, err := parseAsPeers(b.Schedule); err != nil {
+	if _, err := parseRobfigCron(b.Schedule); err != nil {
 		c.warn(at.child("schedule"), "Karpenter cannot parse %q, so today it blocks all disruption of this pool at all times; "+
 			"the import does what was written, so disruption will resume", b.Schedule)
 	}
@@ -105,21 +97,15 @@ func (c *change) scheduledBudget(d *draft, at place, b budget.Budget, allowance 
 		c.warn(at.child("nodes"), "the budget changes nothing, since the smallest active one wins and an unscheduled one is no larger; "+
 			"it is imported so. To allow more during its window, raise nodes in its rule")
 	}
-	var covered []int
-	for i, reason := range plan.DisruptionReasons {
-		if b.Reasons == nil || slices.Contains(b.Reasons, reason) {
-			covered = append(covered, i)
-		}
-	}
+	covered := lo.Filter(plan.DisruptionReasons[:], func(reason string, _ int) bool { return b.Reasons == nil || slices.Contains(b.Reasons, reason) })
+	allowanceOf := func(reason string) plan.Allowance { return limited[slices.Index(plan.DisruptionReasons[:], reason)] }
 	var set v1alpha1.Settings
-	for _, alike := range groupBy(covered, func(i int) plan.Allowance { return limited[i] }) {
-		var reasons []string
-		for _, i := range alike {
-			if len(alike) < len(plan.DisruptionReasons) {
-				reasons = append(reasons, plan.DisruptionReasons[i])
-			}
+	for _, reasons := range lo.PartitionBy(covered, allowanceOf) {
+		allowed := allowanceOf(reasons[0])
+		if len(reasons) == len(plan.DisruptionReasons) {
+			reasons = nil
 		}
-		for nodes := range strings.SplitSeq(limited[alike[0]].String(), ",") {
+		for nodes := range strings.SplitSeq(allowed.String(), ",") {
 			set.Disruption = append(set.Disruption, v1alpha1.Budget{Nodes: new(intstr.Parse(nodes)), Reasons: reasons})
 		}
 	}
@@ -128,7 +114,7 @@ func (c *change) scheduledBudget(d *draft, at place, b budget.Budget, allowance 
 		name = "freeze"
 	}
 	span := c.simplify(v1alpha1.Span{Cron: b.Schedule, Duration: shortDuration(b.Duration), TimeZone: utc})
-	d.rule(at, v1alpha1.Rule{Name: name, When: when(span), Set: set})
+	sb.addRule(at, v1alpha1.Rule{Name: name, When: when(span), Set: set})
 }
 
 // shortDuration turns the "8h0m0s" that the API server returns into "8h".

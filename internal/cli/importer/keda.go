@@ -13,9 +13,12 @@ import (
 )
 
 const (
-	kedaPrefix     = "autoscaling.keda.sh/"
-	kedaDefaultMax = 100
+	kedaPrefix      = "autoscaling.keda.sh/"
+	kedaDefaultMax  = 100
+	kedaDefaultKind = "Deployment"
 )
+
+var scaledObjectKind = builtinKind("ScaledObject")
 
 type scaledObjectSpec struct {
 	ScaleTargetRef struct {
@@ -53,7 +56,7 @@ func (t kedaTrigger) value(name string) string {
 	return strings.TrimSpace(text)
 }
 
-// onlyCron reports whether the ScaledObject has no job left once its cron triggers are imported.
+// onlyCron reports whether the ScaledObject does nothing more once its cron triggers are imported.
 func (s *scaledObjectSpec) onlyCron() bool {
 	return len(s.Triggers) > 0 && s.Advanced["scalingModifiers"] == nil &&
 		!slices.ContainsFunc(s.Triggers, func(t kedaTrigger) bool { return !t.isCron() })
@@ -62,11 +65,18 @@ func (s *scaledObjectSpec) onlyCron() bool {
 // base is the count while no trigger is active.
 func (s *scaledObjectSpec) base() int32 { return *cmp.Or(s.IdleReplicaCount, &s.MinReplicaCount) }
 
-func fromKEDA(in *input) []*change {
-	return convertEach(in, in.pending(scaledKinds[kindScaledObject], `"cron"`), (*change).keda)
+// workloadIfDropped returns a ScaledObject's workload, and whether the import drops the ScaledObject.
+func workloadIfDropped(doc *manifest.Document) (v1alpha1.Target, bool) {
+	var object kubeObject[scaledObjectSpec]
+	doc.Decode(&object)
+	return object.Spec.ScaleTargetRef.target(), object.Spec.onlyCron()
 }
 
-func (c *change) keda(doc *manifest.Document) {
+func fromKEDA(in *input) []*conversion {
+	return convertEach(in, in.pending(scaledObjectKind, `"cron"`), (*conversion).keda)
+}
+
+func (c *conversion) keda(doc *manifest.Document) {
 	object, ok := decode[scaledObjectSpec](c, doc)
 	spec := &object.Spec
 	if !slices.ContainsFunc(spec.Triggers, kedaTrigger.isCron) {
@@ -83,23 +93,23 @@ func (c *change) keda(doc *manifest.Document) {
 	}
 
 	workload := spec.ScaleTargetRef.target()
-	d := newDraft(doc, workload)
+	sb := newSchedule(doc, workload)
 	for i, trigger := range spec.Triggers {
 		if trigger.isCron() {
-			c.cronTrigger(d, specOf(doc).child("triggers").index(i), trigger, spec)
+			c.cronTrigger(sb, specOf(doc).child("triggers").index(i), trigger, spec)
 		}
 	}
 	if spec.onlyCron() {
-		d.Default = &v1alpha1.Settings{Replicas: new(spec.base())}
-		c.dropScaledObject(d, object)
+		sb.Default = &v1alpha1.Settings{Replicas: new(spec.base())}
+		c.dropScaledObject(sb, object)
 	} else {
-		d.Target, d.subject = v1alpha1.Target{Kind: kindScaledObject, Name: doc.Name}, &workload
-		c.keepScaledObject(d, spec)
+		sb.Target, sb.workload = v1alpha1.Target{Kind: scaledObjectKind.Kind, Name: doc.Name}, &workload
+		c.keepScaledObject(sb, spec)
 	}
-	c.schedule(d)
+	c.addSchedule(sb)
 }
 
-func (c *change) cronTrigger(d *draft, at place, trigger kedaTrigger, spec *scaledObjectSpec) {
+func (c *conversion) cronTrigger(sb *scheduleBuilder, at fieldRef, trigger kedaTrigger, spec *scaledObjectSpec) {
 	if trigger.MetricType != "" && trigger.MetricType != "AverageValue" {
 		c.warn(at.child("metricType"), "not imported: desiredReplicas is read as a count of replicas")
 	}
@@ -126,11 +136,11 @@ func (c *change) cronTrigger(d *draft, at place, trigger kedaTrigger, spec *scal
 
 	span := v1alpha1.Span{Start: trigger.value("start"), End: trigger.value("end"), TimeZone: c.zone(at.child("timezone"), trigger.value("timezone"))}
 	for _, name := range []string{"start", "end"} {
-		if _, err := parseAsPeers(trigger.value(name)); err != nil || strings.HasPrefix(trigger.value(name), "@") {
+		if _, err := parseRobfigCron(trigger.value(name)); err != nil || strings.HasPrefix(trigger.value(name), "@") {
 			c.warn(at.child(name), "KEDA cannot read %q, so the trigger never worked; from now on it does", trigger.value(name))
 		}
 	}
-	if !c.takeTurns(span.Start, span.End) {
+	if !c.cronsAlternate(span.Start, span.End) {
 		c.warn(at.child("end"), "start and end do not alternate, so KEDA, which looks at the next of each, was active at other times than written; "+
 			"the Schedule runs from each start to the next end")
 	}
@@ -138,12 +148,12 @@ func (c *change) cronTrigger(d *draft, at place, trigger kedaTrigger, spec *scal
 	if spec.onlyCron() {
 		set = v1alpha1.Settings{Replicas: &count}
 	}
-	d.rule(at, v1alpha1.Rule{Name: cmp.Or(trigger.Name, "cron"), When: when(c.simplify(span)), Set: set})
+	sb.addRule(at, v1alpha1.Rule{Name: cmp.Or(trigger.Name, "cron"), When: when(c.simplify(span)), Set: set})
 }
 
-// dropScaledObject accounts for each field that goes away with the ScaledObject.
-func (c *change) dropScaledObject(d *draft, object *foreign[scaledObjectSpec]) {
-	doc, spec := d.sources[0], &object.Spec
+// dropScaledObject warns of each field that goes away with the ScaledObject.
+func (c *conversion) dropScaledObject(sb *scheduleBuilder, object *kubeObject[scaledObjectSpec]) {
+	doc, spec := sb.importedFrom[0], &object.Spec
 	at := specOf(doc)
 	if spec.PollingInterval != nil {
 		c.warn(at.child("pollingInterval"), "not imported: a window starts on time, without polling")
@@ -168,11 +178,11 @@ func (c *change) dropScaledObject(d *draft, object *foreign[scaledObjectSpec]) {
 	annotations := object.Metadata.Annotations
 	_, asleep := annotations[downscalerPrefix+keyOriginal] // then the pause is a downscaler's
 	for _, name := range slices.Sorted(maps.Keys(annotations)) {
-		at := place{doc, annotationsPath.Key(name)}
+		at := fieldRef{doc, annotationsPath.Key(name)}
 		switch setting, ok := strings.CutPrefix(name, kedaPrefix); {
 		case !ok || setting == "paused-replicas" && asleep || strings.EqualFold(annotations[name], "false"):
 		case setting == "paused" || setting == "paused-replicas":
-			d.Suspend = true
+			sb.Suspend = true
 			c.warn(at, "the ScaledObject is paused, so its Schedule has suspend: true and the count stays as it is")
 		default:
 			c.warn(at, "not imported: a Schedule has nothing like it; `tidetable hold` keeps a count for a while")
@@ -181,9 +191,9 @@ func (c *change) dropScaledObject(d *draft, object *foreign[scaledObjectSpec]) {
 	c.remove(doc, removeOld)
 }
 
-// keepScaledObject takes the cron triggers out, with whatever KEDA would refuse or defeat without them.
-func (c *change) keepScaledObject(d *draft, spec *scaledObjectSpec) {
-	at := specOf(d.sources[0])
+// keepScaledObject takes the cron triggers out, and the fields that KEDA would then refuse, or that would work against the Schedule.
+func (c *conversion) keepScaledObject(sb *scheduleBuilder, spec *scaledObjectSpec) {
+	at := specOf(sb.importedFrom[0])
 	// CPU and memory cannot wake a workload, so outside its cron triggers it stood at its base.
 	onlyResources := !slices.ContainsFunc(spec.Triggers, func(t kedaTrigger) bool { return !t.isCron() && t.Type != "cpu" && t.Type != "memory" })
 	c.edit(at.doc, func(edited map[string]any) {
@@ -193,7 +203,7 @@ func (c *change) keepScaledObject(d *draft, spec *scaledObjectSpec) {
 		switch {
 		case onlyResources && spec.base() == 0:
 			edited["minReplicaCount"] = max(spec.MinReplicaCount, 1)
-			d.Default = &v1alpha1.Settings{Replicas: new(int32(0))}
+			sb.Default = &v1alpha1.Settings{Replicas: new(int32(0))}
 			c.warn(at.child("minReplicaCount"), "KEDA cannot scale to zero on cpu or memory alone, so the ScaledObject gets minReplicaCount: %d "+
 				"and no idleReplicaCount, and the Schedule's default puts the workload to sleep", edited["minReplicaCount"])
 		case spec.IdleReplicaCount != nil:

@@ -7,11 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
 var sleepInfoKind = schema.GroupVersionKind{Group: "kube-green.com", Version: "v1alpha1", Kind: "SleepInfo"}
@@ -34,30 +37,35 @@ type sleepFilter struct {
 	MatchLabels map[string]string `json:"matchLabels"`
 }
 
+// kubeGreenKinds are the kinds that kube-green can put to sleep, each with the field that switches it on.
+var kubeGreenKinds = []struct {
+	name    string
+	enabled func(*sleepInfoSpec) bool
+}{
+	{"Deployment", func(s *sleepInfoSpec) bool { return lo.FromPtrOr(s.SuspendDeployments, true) }},
+	{"StatefulSet", func(s *sleepInfoSpec) bool { return lo.FromPtrOr(s.SuspendStatefulSets, true) }},
+	{"CronJob", func(s *sleepInfoSpec) bool { return s.SuspendCronJobs }},
+}
+
 func (s *sleepInfoSpec) kinds() []string {
-	var kinds []string
-	if s.SuspendDeployments == nil || *s.SuspendDeployments {
-		kinds = append(kinds, kindDeployment)
+	var names []string
+	for _, kind := range kubeGreenKinds {
+		if kind.enabled(s) {
+			names = append(names, kind.name)
+		}
 	}
-	if s.SuspendStatefulSets == nil || *s.SuspendStatefulSets {
-		kinds = append(kinds, kindStatefulSet)
-	}
-	if s.SuspendCronJobs {
-		kinds = append(kinds, kindCronJob)
-	}
-	return kinds
+	return names
 }
 
-func fromKubeGreen(in *input) []*change {
+func fromKubeGreen(in *input) []*conversion {
 	docs := in.pending(sleepInfoKind, "")
-	inNamespace := map[string]int{}
-	for _, doc := range docs {
-		inNamespace[in.keyOf(doc).namespace]++
-	}
-	return convertEach(in, docs, func(c *change, doc *manifest.Document) { c.kubeGreen(doc, inNamespace[in.keyOf(doc).namespace] == 1) })
+	inNamespace := lo.CountValuesBy(docs, func(doc *manifest.Document) string { return in.keyOf(doc).namespace })
+	return convertEach(in, docs, func(c *conversion, doc *manifest.Document) {
+		c.kubeGreen(doc, inNamespace[in.keyOf(doc).namespace] == 1)
+	})
 }
 
-func (c *change) kubeGreen(doc *manifest.Document, alone bool) {
+func (c *conversion) kubeGreen(doc *manifest.Document, alone bool) {
 	object, ok := decode[sleepInfoSpec](c, doc)
 	if !ok {
 		return
@@ -80,17 +88,17 @@ func (c *change) kubeGreen(doc *manifest.Document, alone bool) {
 		End:      c.sleepCron(at, "wakeUpAt", spec.WakeUpAt, spec.Weekdays),
 		TimeZone: c.zone(at.child("timeZone"), cmp.Or(spec.TimeZone, utc)),
 	})
-	for _, d := range c.sleepDrafts(doc, spec, night, alone) {
-		c.schedule(d)
+	for _, sb := range c.sleepSchedules(doc, spec, night, alone) {
+		c.addSchedule(sb)
 	}
-	if object.status("operation") == "SLEEP" {
+	if doc.Text("status.operation") == "SLEEP" {
 		c.warn(at, "its workloads are asleep now, and their counts are in a Secret that Tidetable cannot read; switch once they are awake")
 	}
-	c.step(prepare, "Go on only while kube-green's workloads are awake: Tidetable cannot read the counts in its Secret, and deleting a SleepInfo discards them.")
+	c.addStep(prepare, "Go on only while kube-green's workloads are awake: Tidetable cannot read the counts in its Secret, and deleting a SleepInfo discards them.")
 	c.remove(doc, stopOld)
 }
 
-func (c *change) sleepCron(spec place, name, clock, weekdays string) string {
+func (c *conversion) sleepCron(spec fieldRef, name, clock, weekdays string) string {
 	hour, minute, ok := strings.Cut(strings.TrimSpace(clock), ":")
 	if !ok || strings.Contains(minute, ":") {
 		c.refuse(spec.child(name), `%q is not a time; write it as in "20:00"`, clock)
@@ -101,35 +109,35 @@ func (c *change) sleepCron(spec place, name, clock, weekdays string) string {
 	return minute + " " + hour + " * * " + weekdays
 }
 
-// sleepDrafts returns a Schedule for each workload that is included or excluded by name, and one for the rest.
-func (c *change) sleepDrafts(doc *manifest.Document, spec *sleepInfoSpec, night v1alpha1.Span, alone bool) []*draft {
-	at, kinds := specOf(doc), spec.kinds()
-	named := func(f sleepFilter) *draft {
-		d := newDraft(doc, v1alpha1.Target{Kind: f.Kind, Name: f.Name})
-		d.name += "-" + f.Name
-		return d
+// sleepSchedules returns a Schedule for each workload that is included or excluded by name, and one for the rest.
+func (c *conversion) sleepSchedules(doc *manifest.Document, spec *sleepInfoSpec, night v1alpha1.Span, alone bool) []*scheduleBuilder {
+	at, suspended := specOf(doc), spec.kinds()
+	named := func(f sleepFilter) *scheduleBuilder {
+		sb := newSchedule(doc, v1alpha1.Target{Kind: f.Kind, Name: f.Name})
+		sb.name += "-" + f.Name
+		return sb
 	}
-	sleep := func(d *draft, kinds ...string) {
+	sleep := func(sb *scheduleBuilder, names ...string) {
 		var set v1alpha1.Settings
-		for _, kind := range kinds {
-			if kind == kindCronJob {
+		for _, name := range names {
+			if kinds.Builtin.Named(name).Shape == plan.Jobs {
 				set.SuspendJobs = new(true)
 			} else {
 				set.Replicas = new(int32(0))
 			}
 		}
-		d.OnDrift = v1alpha1.DriftKeep // kube-green lets a workload be woken by hand
-		d.rule(at, v1alpha1.Rule{Name: "sleep", When: when(night), Set: set})
+		sb.OnDrift = v1alpha1.DriftKeep // kube-green lets a workload be woken by hand
+		sb.addRule(at, v1alpha1.Rule{Name: "sleep", When: when(night), Set: set})
 	}
-	byName := func(at place, f sleepFilter) bool {
-		if f.Name != "" && !slices.Contains(kinds, f.Kind) {
+	byName := func(at fieldRef, f sleepFilter) bool {
+		if f.Name != "" && !slices.Contains(suspended, f.Kind) {
 			c.warn(at, "not imported: it has no effect, since kind %q is not among those that the SleepInfo suspends", f.Kind)
 		}
-		return f.Name != "" && slices.Contains(kinds, f.Kind)
+		return f.Name != "" && slices.Contains(suspended, f.Kind)
 	}
 	selector := c.sleepSelector(at, spec)
-	var drafts []*draft
-	rest := slices.Clone(kinds) // those that no name narrows
+	var schedules []*scheduleBuilder
+	rest := slices.Clone(suspended) // those that no name narrows
 	for i, f := range spec.IncludeRef {
 		at := at.child("includeRef").index(i)
 		if !byName(at, f) {
@@ -141,36 +149,36 @@ func (c *change) sleepDrafts(doc *manifest.Document, spec *sleepInfoSpec, night 
 		if len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
 			c.warn(at, "kube-green also checked the labels in includeRef and excludeRef; the Schedule goes by the name alone")
 		}
-		rest = slices.DeleteFunc(rest, func(kind string) bool { return kind == f.Kind })
+		rest = lo.Without(rest, f.Kind)
 		if !slices.ContainsFunc(spec.ExcludeRef, func(e sleepFilter) bool { return e.Kind == f.Kind && e.Name == f.Name }) {
-			drafts = append(drafts, named(f))
-			sleep(drafts[len(drafts)-1], f.Kind)
+			schedules = append(schedules, named(f))
+			sleep(schedules[len(schedules)-1], f.Kind)
 		}
 	}
 	if len(rest) == 0 {
-		return drafts
+		return schedules
 	}
-	if len(rest) < len(kinds) {
+	if len(rest) < len(suspended) {
 		c.warn(at.child("includeRef"), "a name narrows only its own kind, so kube-green also put every %s to sleep; so does the import", strings.Join(rest, " and "))
 	}
 
-	all := newDraft(doc, v1alpha1.Target{Kinds: rest, Selector: selector})
+	all := newSchedule(doc, v1alpha1.Target{Kinds: rest, Selector: selector})
 	sleep(all, rest...)
 	for i, f := range spec.ExcludeRef {
 		if at := at.child("excludeRef").index(i); byName(at, f) && slices.Contains(rest, f.Kind) {
-			drafts = append(drafts, named(f))
-			drafts[len(drafts)-1].exempt(at)
-			all.yield()
+			schedules = append(schedules, named(f))
+			schedules[len(schedules)-1].exempt(at, exemptPriority)
+			all.Rules[0].Priority = selectorPriority
 			if !alone {
 				c.warn(at, "%s also stays awake under any other SleepInfo here that excludes by name; check it with `tidetable plan`", f.Name)
 			}
 		}
 	}
-	return append(drafts, all) // last, so that nothing sleeps before its exemption is applied
+	return append(schedules, all) // last, so that nothing sleeps before its exemption is applied
 }
 
-// sleepSelector wants every included label, and none of the excluded.
-func (c *change) sleepSelector(at place, spec *sleepInfoSpec) *metav1.LabelSelector {
+// sleepSelector requires every included label, and none of the excluded.
+func (c *conversion) sleepSelector(at fieldRef, spec *sleepInfoSpec) *metav1.LabelSelector {
 	selector := &metav1.LabelSelector{MatchLabels: map[string]string{}}
 	for i, f := range spec.IncludeRef {
 		for _, label := range slices.Sorted(maps.Keys(f.MatchLabels)) {

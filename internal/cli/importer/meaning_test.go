@@ -3,7 +3,6 @@ package importer
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,7 +22,12 @@ import (
 
 // These tests compare the plan of an import with a model of the old tool's documented rule, for random input.
 
-const trials = 60
+func trials() int {
+	if testing.Short() {
+		return 6
+	}
+	return 60
+}
 
 // checkOutput reads the printed output back, and checks it as `validate` does.
 func checkOutput(t *testing.T, result Result) []*plan.RuleSet {
@@ -35,7 +39,7 @@ func checkOutput(t *testing.T, result Result) []*plan.RuleSet {
 	if err := v1alpha1.AddToScheme(scheme); err != nil {
 		t.Fatal(err)
 	}
-	var sources []*plan.RuleSet
+	var ruleSets []*plan.RuleSet
 	text := written(t, result.Output)
 	for _, doc := range load(t, text) {
 		obj, err := scheme.New(doc.GVK)
@@ -43,22 +47,22 @@ func checkOutput(t *testing.T, result Result) []*plan.RuleSet {
 			continue // another tool's
 		}
 		problems := doc.DecodeStrict(obj)
-		compiled, found := validate.Object(obj.(client.Object), source.Env{Now: monday, Kinds: kinds.Builtin})
+		compiled, found := validate.Object(obj.(client.Object), source.Env{Now: sampleMonday, Kinds: kinds.Builtin})
 		if err := append(problems, found...).Err(); err != nil {
 			t.Fatalf("%s: %v\n%s", doc, err, text)
 		}
 		if compiled != nil {
-			sources = append(sources, compiled.RuleSet)
+			ruleSets = append(ruleSets, compiled.RuleSet)
 		}
 	}
-	return sources
+	return ruleSets
 }
 
 // compare checks the plan at each half hour of nine days. Some zones change their clocks within them.
 func compare(t *testing.T, docs []*manifest.Document, o Options, subject plan.Subject, want func(time.Time) plan.Values) {
 	t.Helper()
 	result := Convert(docs, o)
-	if slices.ContainsFunc(result.Findings, func(f manifest.Finding) bool { return !f.Warning }) {
+	if manifest.Refused(result.Findings) {
 		t.Fatalf("%s\nis refused: %v", written(t, docs), result.Findings)
 	}
 	p := plan.New(subject, checkOutput(t, result))
@@ -75,23 +79,23 @@ func count(n int) plan.Values { return plan.Values{Min: int32(n), Max: int32(n)}
 
 var fourReplicas = plan.Subject{Shape: plan.Count, Original: count(4)}
 
-type dice struct{ *rand.Rand }
+type generator struct{ *rand.Rand }
 
-func newDice() dice { return dice{rand.New(rand.NewPCG(6, 1))} }
+func newGenerator() generator { return generator{rand.New(rand.NewPCG(6, 1))} }
 
-func (d dice) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
+func (g generator) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
 
-func (d dice) zone() string {
-	return d.pick("UTC", "Europe/Berlin", "Asia/Kolkata", "America/New_York")
+func (g generator) zone() string {
+	return g.pick("UTC", "Europe/Berlin", "Asia/Kolkata", "America/New_York")
 }
 
 // hour leaves out 2, which Berlin skips once: there the old tools' library drops a firing.
-func (d dice) hour() int { return (3 + d.IntN(23)) % 24 }
+func (g generator) hour() int { return (3 + g.IntN(23)) % 24 }
 
-func (d dice) weekdays() string { return d.pick("*", "1-5", "0,6", "5", "1,3,4", "0-4") }
+func (g generator) weekdays() string { return g.pick("*", "1-5", "0,6", "5", "1,3,4", "0-4") }
 
-func (d dice) cron() string {
-	return fmt.Sprintf("%s %d %s * %s", d.pick("0", "0", "30"), d.hour(), d.pick("*", "*", "*", "1,26"), d.weekdays())
+func (g generator) cron() string {
+	return fmt.Sprintf("%s %d %s * %s", g.pick("0", "0", "30"), g.hour(), g.pick("*", "*", "*", "1,26"), g.weekdays())
 }
 
 func inZone(t *testing.T, text, zone string) cron.Schedule {
@@ -113,11 +117,11 @@ func latest(schedule cron.Schedule, at time.Time) (last time.Time) {
 }
 
 func TestKEDAKeepsItsMeaningOrSaysSo(t *testing.T) {
-	d, compared := newDice(), 0
-	for range trials {
-		start, end, zone, days := d.cron(), d.cron(), d.zone(), d.weekdays()
-		if d.IntN(3) > 0 {
-			start, end = fmt.Sprintf("30 %d * * %s", d.hour(), days), fmt.Sprintf("0 %d * * %s", d.hour(), days)
+	g, compared := newGenerator(), 0
+	for range trials() {
+		start, end, zone, days := g.cron(), g.cron(), g.zone(), g.weekdays()
+		if g.IntN(3) > 0 {
+			start, end = fmt.Sprintf("30 %d * * %s", g.hour(), days), fmt.Sprintf("0 %d * * %s", g.hour(), days)
 		}
 		docs := load(t, fmt.Sprintf(`{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: a}, spec: {scaleTargetRef: {name: a}, minReplicaCount: 1,
  triggers: [{type: cron, metadata: {timezone: %s, start: %q, end: %q, desiredReplicas: "7"}}]}}`, zone, start, end))
@@ -133,7 +137,7 @@ func TestKEDAKeepsItsMeaningOrSaysSo(t *testing.T) {
 			return count(1)
 		})
 	}
-	if compared < trials/2 {
+	if compared < trials()/2 {
 		t.Errorf("only %d triggers were imported without a warning", compared)
 	}
 }
@@ -143,19 +147,19 @@ func TestKarmadaHoldsEachBoundUntilItsNextFiring(t *testing.T) {
 		schedule cron.Schedule
 		value    int32
 	}
-	d := newDice()
-	for range trials {
+	g := newGenerator()
+	for range trials() {
 		var rules []string
 		var mins, maxes []rule
-		zone := d.zone()
-		for i := range 2 + d.IntN(3) {
-			text, fields, which := d.cron(), "", d.IntN(3)
+		zone := g.zone()
+		for i := range 2 + g.IntN(3) {
+			text, fields, which := g.cron(), "", g.IntN(3)
 			if which != 0 {
-				mins = append(mins, rule{inZone(t, text, zone), 1 + d.Int32N(9)})
+				mins = append(mins, rule{inZone(t, text, zone), 1 + g.Int32N(9)})
 				fields += fmt.Sprint(", targetMinReplicas: ", mins[len(mins)-1].value)
 			}
 			if which != 1 {
-				maxes = append(maxes, rule{inZone(t, text, zone), 10 + d.Int32N(20)})
+				maxes = append(maxes, rule{inZone(t, text, zone), 10 + g.Int32N(20)})
 				fields += fmt.Sprint(", targetMaxReplicas: ", maxes[len(maxes)-1].value)
 			}
 			rules = append(rules, fmt.Sprintf("{name: r%d, schedule: %q, timeZone: %s%s}", i, text, zone, fields))
@@ -178,9 +182,9 @@ func TestKarmadaHoldsEachBoundUntilItsNextFiring(t *testing.T) {
 }
 
 func TestCronHPASkipsExcludedDays(t *testing.T) {
-	d := newDice()
-	for range trials {
-		up, down, zone, skipped := fmt.Sprintf("30 %d * * *", d.hour()), fmt.Sprintf("0 %d * * *", d.hour()), d.zone(), 24+d.IntN(8)
+	g := newGenerator()
+	for range trials() {
+		up, down, zone, skipped := fmt.Sprintf("30 %d * * *", g.hour()), fmt.Sprintf("0 %d * * *", g.hour()), g.zone(), 24+g.IntN(8)
 		docs := load(t, fmt.Sprintf(`{apiVersion: autoscaling.alibabacloud.com/v1beta1, kind: CronHorizontalPodAutoscaler, metadata: {name: a},
  spec: {scaleTargetRef: {kind: Deployment, name: a}, excludeDates: ["* * * %d 3 *"],
  jobs: [{name: up, schedule: "0 %s", targetSize: 9}, {name: down, schedule: "0 %s", targetSize: 1}]}}`, skipped, up, down))
@@ -209,21 +213,21 @@ func TestKarpenterSmallestActiveBudgetWins(t *testing.T) {
 		schedule  cron.Schedule
 		duration  time.Duration
 	}
-	d := newDice()
-	for range trials {
+	g := newGenerator()
+	for range trials() {
 		var entries []entry
 		var texts []string
 		original := plan.NoBudget
-		for range 1 + d.IntN(5) {
-			nodes, reasons := d.pick("0", "2", "5", "10%", "50%"), d.pick("", "", "Drifted", "Empty,Underutilized")
+		for range 1 + g.IntN(5) {
+			nodes, reasons := g.pick("0", "2", "5", "10%", "50%"), g.pick("", "", "Drifted", "Empty,Underutilized")
 			var e entry
 			e.allowance, _ = plan.ParseAllowance(nodes)
 			text := fmt.Sprintf("nodes: %q", nodes)
 			if reasons != "" {
 				e.reasons, text = strings.Split(reasons, ","), text+", reasons: ["+reasons+"]"
 			}
-			if schedule := d.cron(); d.IntN(3) > 0 {
-				duration := d.pick("30m", "8h", "16h30m0s", "24h", "60h", "200h")
+			if schedule := g.cron(); g.IntN(3) > 0 {
+				duration := g.pick("30m", "8h", "16h30m0s", "24h", "60h", "200h")
 				e.schedule, text = inZone(t, schedule, "UTC"), fmt.Sprintf("%s, schedule: %q, duration: %s", text, schedule, duration)
 				e.duration, _ = time.ParseDuration(duration)
 			} else {
@@ -245,17 +249,17 @@ func TestKarpenterSmallestActiveBudgetWins(t *testing.T) {
 }
 
 func TestMercariSumsAdditions(t *testing.T) {
-	d := newDice()
-	for range trials {
+	g := newGenerator()
+	for range trials() {
 		texts := []string{`{apiVersion: spanner.mercari.com/v1beta1, kind: SpannerAutoscaler, metadata: {name: a},
  spec: {targetInstance: {projectId: p, instanceId: db}, scaleConfig: {processingUnits: {min: 1000, max: 3000}}}}`}
 		var active []func(time.Time) bool
 		var units []int32
 		for i, policy := range []string{"Cap", "Exceed", ""} {
-			text, zone, hours := d.cron(), d.zone(), 1+d.IntN(30)
+			text, zone, hours := g.cron(), g.zone(), 1+g.IntN(30)
 			schedule := inZone(t, text, zone)
 			active = append(active, func(at time.Time) bool { return !schedule.Next(at.Add(-time.Duration(hours) * time.Hour)).After(at) })
-			units = append(units, 1000*(1+d.Int32N(3)))
+			units = append(units, 1000*(1+g.Int32N(3)))
 			texts = append(texts, fmt.Sprintf(`{apiVersion: spanner.mercari.com/v1beta1, kind: SpannerAutoscaleSchedule, metadata: {name: s%d},
  spec: {targetResource: a, additionalProcessingUnits: %d, maxPUPolicy: %q, schedule: {cron: "CRON_TZ=%s %s", duration: %dh}}}`, i, units[i], policy, zone, text, hours))
 		}
@@ -275,9 +279,9 @@ func TestMercariSumsAdditions(t *testing.T) {
 }
 
 func TestKubeGreenSleepsUntilTheNextWake(t *testing.T) {
-	d := newDice()
-	for range trials {
-		sleepAt, wakeAt, days, zone := d.hour(), d.hour(), d.weekdays(), d.zone()
+	g := newGenerator()
+	for range trials() {
+		sleepAt, wakeAt, days, zone := g.hour(), g.hour(), g.weekdays(), g.zone()
 		docs := load(t, fmt.Sprintf(`{apiVersion: kube-green.com/v1alpha1, kind: SleepInfo, metadata: {name: a},
  spec: {weekdays: %q, sleepAt: "%02d:00", wakeUpAt: "%02d:30", timeZone: %s}}`, days, sleepAt, wakeAt, zone))
 		sleeps, wakes := inZone(t, fmt.Sprintf("0 %d * * %s", sleepAt, days), zone), inZone(t, fmt.Sprintf("30 %d * * %s", wakeAt, days), zone)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -39,7 +40,7 @@ type mercariAuthentication struct {
 }
 
 type mercariScaleConfig struct {
-	mercariPace              `json:",inline"`
+	mercariSteps             `json:",inline"`
 	ComputeType              string                   `json:"computeType"`
 	Nodes                    v1alpha1.ProcessingUnits `json:"nodes"`
 	ProcessingUnits          v1alpha1.ProcessingUnits `json:"processingUnits"`
@@ -48,7 +49,7 @@ type mercariScaleConfig struct {
 	TargetCPUUtilization     *v1alpha1.TargetCPU      `json:"targetCPUUtilization"`
 }
 
-type mercariPace struct {
+type mercariSteps struct {
 	ScaledownStepSize intstr.IntOrString `json:"scaledownStepSize"`
 	ScaledownInterval string             `json:"scaledownInterval"`
 	ScaleupStepSize   intstr.IntOrString `json:"scaleupStepSize"`
@@ -63,37 +64,35 @@ func (s *mercariScaleConfig) bounds() v1alpha1.ProcessingUnits {
 	return v1alpha1.ProcessingUnits{Min: units(s.Nodes.Min), Max: units(s.Nodes.Max)}
 }
 
-// fromMercari makes one change of each autoscaler with its schedules and manual scalings.
-func fromMercari(in *input) []*change {
+// fromMercari makes one conversion of each autoscaler with its schedules and manual scalings.
+func fromMercari(in *input) []*conversion {
 	autoscalerOf := func(doc *manifest.Document) key {
-		var object foreign[struct {
+		var object kubeObject[struct {
 			TargetResource string `json:"targetResource"`
 		}]
 		doc.Decode(&object)
 		return in.key(v1alpha1.KindSpannerAutoscaler, doc.Namespace, cmp.Or(object.Spec.TargetResource, doc.Name))
 	}
 	docs := slices.Concat(in.pending(mercariScheduleKind, ""), in.pending(mercariManualKind, ""), in.all(mercariAutoscalerKind))
-	return convertEach(in, groupBy(docs, autoscalerOf), (*change).mercari)
+	return convertEach(in, lo.PartitionBy(docs, autoscalerOf), (*conversion).mercari)
 }
 
-func (c *change) mercari(docs []*manifest.Document) {
-	of := func(kind schema.GroupVersionKind) []*manifest.Document {
-		return slices.DeleteFunc(slices.Clone(docs), func(doc *manifest.Document) bool { return doc.GVK.Kind != kind.Kind })
-	}
+func (c *conversion) mercari(docs []*manifest.Document) {
+	ofKind := lo.GroupBy(docs, func(doc *manifest.Document) schema.GroupVersionKind { return doc.GVK })
 	if i := slices.IndexFunc(docs, func(doc *manifest.Document) bool { return doc.GVK.Version != mercariVersion.Version }); i >= 0 {
-		c.warn(place{doc: docs[i]}, "not imported: only %s is read, which `kubectl get -o yaml` prints", mercariVersion)
+		c.warn(fieldRef{doc: docs[i]}, "not imported: only %s is read, which `kubectl get -o yaml` prints", mercariVersion)
 		return
 	}
 	var bounds *v1alpha1.ProcessingUnits
-	autoscalers := of(mercariAutoscalerKind)
+	autoscalers := ofKind[mercariAutoscalerKind]
 	for _, doc := range autoscalers {
-		var object foreign[mercariSpec]
+		var object kubeObject[mercariSpec]
 		doc.Decode(&object)
 		bounds = new(object.Spec.ScaleConfig.bounds())
 	}
 	// The autoscaler comes last in the output, so that it does not start by shrinking.
-	c.mercariSchedules(of(mercariScheduleKind), bounds)
-	c.mercariManualScalings(of(mercariManualKind))
+	c.mercariSchedules(ofKind[mercariScheduleKind], bounds)
+	c.mercariManualScalings(ofKind[mercariManualKind])
 	for _, doc := range autoscalers {
 		if !c.imported(doc) {
 			c.mercariAutoscaler(doc)
@@ -101,13 +100,13 @@ func (c *change) mercari(docs []*manifest.Document) {
 	}
 }
 
-func (c *change) mercariAutoscaler(doc *manifest.Document) {
+func (c *conversion) mercariAutoscaler(doc *manifest.Document) {
 	old, ok := decode[mercariSpec](c, doc)
 	if !ok {
 		return
 	}
-	if c.own().names[c.keyOf(doc)] {
-		c.warn(place{doc: doc}, "not imported: Tidetable's SpannerAutoscaler of this name is in the input already")
+	if c.existing().names[c.keyOf(doc)] {
+		c.warn(fieldRef{doc: doc}, "not imported: Tidetable's SpannerAutoscaler of this name is in the input already")
 		c.remove(doc, stopOld)
 		return
 	}
@@ -130,11 +129,11 @@ func (c *change) mercariAutoscaler(doc *manifest.Document) {
 			c.refuse(specOf(doc), "cannot be imported as %s", p)
 		}
 	}
-	c.add(&object{kind: v1alpha1.KindSpannerAutoscaler, namespace: doc.Namespace, name: doc.Name, sources: []*manifest.Document{doc}}, spec)
+	c.add(&newObject{kind: v1alpha1.KindSpannerAutoscaler, namespace: doc.Namespace, name: doc.Name, importedFrom: []*manifest.Document{doc}}, spec)
 	c.remove(doc, stopOld) // two autoscalers must not resize one instance
 }
 
-func (c *change) mercariScaleDown(at place, config *mercariScaleConfig) *v1alpha1.ScaleDown {
+func (c *conversion) mercariScaleDown(at fieldRef, config *mercariScaleConfig) *v1alpha1.ScaleDown {
 	const defaultStep = 2000
 	down := v1alpha1.ScaleDown{Interval: shortDuration(config.ScaledownInterval)}
 	if step := config.ScaledownStepSize; step.Type == intstr.String {
@@ -168,7 +167,7 @@ func (c *change) mercariScaleDown(at place, config *mercariScaleConfig) *v1alpha
 }
 
 // matchedMinutes returns a span for the minutes that each cron matches.
-func (c *change) matchedMinutes(at place, crons []string) []v1alpha1.Span {
+func (c *conversion) matchedMinutes(at fieldRef, crons []string) []v1alpha1.Span {
 	var spans []v1alpha1.Span
 	for i, text := range crons {
 		zone, cron := splitZone(text)
@@ -179,24 +178,24 @@ func (c *change) matchedMinutes(at place, crons []string) []v1alpha1.Span {
 		if zone = c.zone(at.index(i), zone); zone != utc {
 			span.TimeZone = zone
 		}
-		spans = append(spans, c.simplifyByClock(span))
+		spans = append(spans, c.simplifyWallClock(span))
 	}
 	return spans
 }
 
-func (c *change) mercariCredentials(at place, auth *mercariAuthentication) *v1alpha1.SpannerCredentials {
+func (c *conversion) mercariCredentials(at fieldRef, auth *mercariAuthentication) *v1alpha1.SpannerCredentials {
 	credentials := v1alpha1.SpannerCredentials{Impersonate: auth.ImpersonateConfig.TargetServiceAccount}
 	if len(auth.ImpersonateConfig.Delegates) > 0 {
 		c.warn(at.child("impersonateConfig", "delegates"), "not imported: Tidetable impersonates the account directly, and needs the Token Creator role on it")
 	}
 	if secret := auth.IAMKeySecret; secret == nil {
-		c.step(prepare, "Grant each SpannerAutoscaler without a key the use of the operator's Google identity; see docs/spanner.md.")
+		c.addStep(prepare, "Grant each SpannerAutoscaler without a key the use of the operator's Google identity; see docs/spanner.md.")
 	} else {
 		credentials.SecretRef = &secret.SecretKeyRef
-		if own := c.keyOf(at.doc).namespace; cmp.Or(secret.Namespace, own) != own {
-			c.warn(at.child("iamKeySecret", "namespace"), "not imported: a key is read from the autoscaler's own namespace; copy Secret %s to %s", secret.Name, own)
+		if namespace := c.keyOf(at.doc).namespace; cmp.Or(secret.Namespace, namespace) != namespace {
+			c.warn(at.child("iamKeySecret", "namespace"), "not imported: a key is read from the autoscaler's own namespace; copy Secret %s to %s", secret.Name, namespace)
 		}
-		c.step(prepare, "Let the operator read the Secrets with Google keys; see docs/spanner.md.")
+		c.addStep(prepare, "Let the operator read the Secrets with Google keys; see docs/spanner.md.")
 	}
 	if credentials == (v1alpha1.SpannerCredentials{}) {
 		return nil

@@ -3,6 +3,7 @@ package importer
 import (
 	"slices"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -20,19 +21,19 @@ type mercariScheduleSpec struct {
 }
 
 type mercariManualSpec struct {
-	mercariPace     `json:",inline"`
+	mercariSteps    `json:",inline"`
 	TargetResource  string       `json:"targetResource"`
 	ProcessingUnits int32        `json:"processingUnits"`
 	ExpiresAt       *metav1.Time `json:"expiresAt"`
 }
 
 // mercariSchedules makes one Schedule of an autoscaler's schedules. bounds is nil if it is not in the input.
-func (c *change) mercariSchedules(docs []*manifest.Document, bounds *v1alpha1.ProcessingUnits) {
+func (c *conversion) mercariSchedules(docs []*manifest.Document, bounds *v1alpha1.ProcessingUnits) {
 	if len(docs) == 0 {
 		return
 	}
-	d := newDraft(docs[0], v1alpha1.Target{Kind: v1alpha1.KindSpannerAutoscaler})
-	d.sources = docs
+	sb := newSchedule(docs[0], v1alpha1.Target{Kind: v1alpha1.KindSpannerAutoscaler})
+	sb.importedFrom = docs
 	capped := ""
 	for _, doc := range docs {
 		old, ok := decode[mercariScheduleSpec](c, doc)
@@ -40,7 +41,7 @@ func (c *change) mercariSchedules(docs []*manifest.Document, bounds *v1alpha1.Pr
 			return
 		}
 		spec, at := &old.Spec, specOf(doc)
-		d.name, d.Target.Name = spec.TargetResource, spec.TargetResource
+		sb.name, sb.Target.Name = spec.TargetResource, spec.TargetResource
 		set := v1alpha1.Settings{Add: &spec.AdditionalProcessingUnits}
 		switch policy := at.child("maxPUPolicy"); {
 		case spec.AdditionalProcessingUnits <= 0:
@@ -64,19 +65,19 @@ func (c *change) mercariSchedules(docs []*manifest.Document, bounds *v1alpha1.Pr
 			c.refuse(at, `needs a cron and a duration, as in {cron: "0 2 * * *", duration: 3h}`)
 		}
 		span := v1alpha1.Span{Cron: cron, Duration: shortDuration(spec.Schedule.Duration), TimeZone: c.zone(at.child("cron"), zone)}
-		d.rule(at, v1alpha1.Rule{Name: doc.Name, When: when(c.simplify(span)), Set: set})
+		sb.addRule(at, v1alpha1.Rule{Name: doc.Name, When: when(c.simplify(span)), Set: set})
 		c.remove(doc, removeOld)
 	}
-	c.schedule(d)
+	c.addSchedule(sb)
 }
 
 // mercariManualScalings makes an Override of the newest manual scaling that has not ended.
-func (c *change) mercariManualScalings(docs []*manifest.Document) {
-	var newest *foreign[mercariManualSpec]
+func (c *conversion) mercariManualScalings(docs []*manifest.Document) {
+	var newest *kubeObject[mercariManualSpec]
 	var winner *manifest.Document
 	for _, doc := range docs {
 		old, ok := decode[mercariManualSpec](c, doc)
-		ended := slices.Contains([]string{"Expired", "Superseded", "Invalid"}, old.status("phase"))
+		ended := slices.Contains([]string{"Expired", "Superseded", "Invalid"}, doc.Text("status.phase"))
 		if ok && !ended && (newest == nil || !old.Metadata.CreationTimestamp.Before(&newest.Metadata.CreationTimestamp)) {
 			newest, winner = old, doc
 		}
@@ -84,7 +85,7 @@ func (c *change) mercariManualScalings(docs []*manifest.Document) {
 	}
 	for _, doc := range docs {
 		if doc != winner {
-			c.warn(place{doc: doc}, "not imported: it has ended, or a newer manual scaling replaces it")
+			c.warn(fieldRef{doc: doc}, "not imported: it has ended, or a newer manual scaling replaces it")
 		}
 	}
 	if newest == nil {
@@ -94,11 +95,11 @@ func (c *change) mercariManualScalings(docs []*manifest.Document) {
 	if spec.TargetResource == "" || spec.ProcessingUnits < v1alpha1.MinProcessingUnits {
 		c.refuse(at, "needs a targetResource and processingUnits of at least %d", v1alpha1.MinProcessingUnits)
 	}
-	if spec.mercariPace != (mercariPace{}) {
+	if spec.mercariSteps != (mercariSteps{}) {
 		c.warn(at, "the step sizes and intervals are not imported: an Override moves the bounds at once, and the autoscaler sets the pace")
 	}
-	sources := append([]*manifest.Document{winner}, docs...)
-	c.add(&object{kind: v1alpha1.KindOverride, namespace: winner.Namespace, name: winner.Name, sources: distinct(sources)}, v1alpha1.OverrideSpec{
+	importedFrom := append([]*manifest.Document{winner}, docs...)
+	c.add(&newObject{kind: v1alpha1.KindOverride, namespace: winner.Namespace, name: winner.Name, importedFrom: lo.Uniq(importedFrom)}, v1alpha1.OverrideSpec{
 		Target: v1alpha1.Target{Kind: v1alpha1.KindSpannerAutoscaler, Name: spec.TargetResource},
 		Set:    v1alpha1.Settings{Replicas: &spec.ProcessingUnits},
 		Until:  spec.ExpiresAt,

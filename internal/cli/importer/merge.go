@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -21,20 +23,20 @@ type identity struct {
 	key
 }
 
-// merge applies the changes that were not refused.
-func merge(in *input, changes []*change) Result {
-	if len(changes) == 0 {
+// merge applies the conversions that were not refused.
+func merge(in *input, conversions []*conversion) Result {
+	if len(conversions) == 0 {
 		return Result{Documents: in.docs}
 	}
 	identify := func(doc *manifest.Document) identity { return identity{doc.GVK.GroupKind(), in.keyOf(doc)} }
 	var result Result
-	var objects []*object
+	var objects []*newObject
 	var edited []*manifest.Document
 	var steps []step
 	replaced := map[identity]*manifest.Document{}
-	for _, c := range changes {
+	for _, c := range conversions {
 		if c.refused() {
-			// Warnings describe an import that is not made. An unknown key, though, may be the cause.
+			// Warnings about a refused import are dropped, except those about an ignored key, which may be the cause.
 			result.Findings = append(result.Findings, slices.DeleteFunc(c.findings, func(f manifest.Finding) bool {
 				return f.Warning && !strings.HasPrefix(f.Message, "not imported")
 			})...)
@@ -49,9 +51,9 @@ func merge(in *input, changes []*change) Result {
 			replaced[identify(doc)] = doc
 		}
 	}
-	result.Findings = distinct(append(result.Findings, reconcileTools(in, objects)...))
+	result.Findings = lo.Uniq(append(result.Findings, checkOverlaps(in, objects)...))
 
-	nameAll(in, objects)
+	assignNames(in, objects)
 	added := make([]*manifest.Document, len(objects))
 	parallel.For(len(objects), func(i int) { added[i] = objects[i].document() })
 
@@ -69,49 +71,36 @@ func merge(in *input, changes []*change) Result {
 	return result
 }
 
-// distinct drops repeats, and keeps the order.
-func distinct[T comparable](items []T) []T {
-	seen := make(map[T]bool, len(items))
-	return slices.DeleteFunc(items, func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
-}
-
-// reconcileTools looks at workloads that several tools schedule.
-func reconcileTools(in *input, objects []*object) []manifest.Finding {
-	c := change{input: in}
-	first := map[key]*object{}
+// checkOverlaps warns of workloads that several tools schedule.
+func checkOverlaps(in *input, objects []*newObject) []manifest.Finding {
+	c := conversion{input: in}
+	first := map[key]*newObject{}
 	for _, o := range objects {
-		if o.schedule == nil || o.subject.Name == "" {
+		if o.schedule == nil || o.workload.Name == "" {
 			continue
 		}
-		subject := in.key(o.subject.Kind, o.namespace, o.subject.Name)
-		other := first[subject]
+		workload := in.key(o.workload.Kind, o.namespace, o.workload.Name)
+		other := first[workload]
 		switch {
 		case other == nil:
-			first[subject] = o
+			first[workload] = o
 		case len(o.schedule.Rules) == 1 && o.schedule.Rules[0].Priority == exemptPriority:
-			// Being left alone by one tool means following the other, whose default would otherwise be hidden.
+			// A workload that is exempt from one tool follows the other. The exemption would hide that tool's default, so it repeats it.
 			if other.schedule.Default != nil {
 				o.schedule.Rules[0].Set = *other.schedule.Default
 				o.spec = mustJSON(o.schedule)
 			}
-		case other.sources[0].GVK != o.sources[0].GVK:
-			c.warn(place{doc: o.sources[0]}, "%s schedules %s/%s too; Tidetable gives one answer for both, so check it with `tidetable plan`",
-				other.sources[0], subject.kind, subject.name)
+		case other.importedFrom[0].GVK != o.importedFrom[0].GVK:
+			c.warn(fieldRef{doc: o.importedFrom[0]}, "%s schedules %s/%s too; Tidetable gives one answer for both, so check it with `tidetable plan`",
+				other.importedFrom[0], workload.kind, workload.name)
 		}
 	}
 	return c.findings
 }
 
-// nameAll gives each object a name that no other of its kind has.
-func nameAll(in *input, objects []*object) {
-	if len(objects) == 0 {
-		return
-	}
-	taken := maps.Clone(in.own().names)
+// assignNames gives each object a name that no other of its kind has.
+func assignNames(in *input, objects []*newObject) {
+	taken := maps.Clone(in.existing().names)
 	for _, o := range objects {
 		if len(o.name) > validation.DNS1123SubdomainMaxLength {
 			o.name = shortName(o.name)
@@ -129,24 +118,12 @@ func shortName(name string) string {
 	return strings.TrimRight(name[:min(len(name), validation.DNS1123SubdomainMaxLength-10)], ".-")
 }
 
-func (o *object) document() *manifest.Document {
-	type metadata struct {
-		Name        string            `json:"name"`
-		Namespace   string            `json:"namespace,omitempty"`
-		Annotations map[string]string `json:"annotations"`
-	}
-	var sources []string
-	for _, source := range o.sources {
-		sources = append(sources, source.String())
-	}
-	return o.sources[0].Derive(mustJSON(struct {
-		APIVersion string          `json:"apiVersion"`
-		Kind       string          `json:"kind"`
-		Metadata   metadata        `json:"metadata"`
-		Spec       json.RawMessage `json:"spec"`
-	}{
-		v1alpha1.GroupVersion.String(), o.kind,
-		metadata{o.name, o.namespace, map[string]string{SourceAnnotation: strings.Join(sources, ",")}},
-		o.spec,
+func (o *newObject) document() *manifest.Document {
+	origins := lo.Map(o.importedFrom, func(doc *manifest.Document, _ int) string { return doc.String() })
+	return o.importedFrom[0].Derive(mustJSON(kubeObject[json.RawMessage]{
+		APIVersion: v1alpha1.GroupVersion.String(),
+		Kind:       o.kind,
+		Metadata:   metav1.ObjectMeta{Name: o.name, Namespace: o.namespace, Annotations: map[string]string{importedFromAnnotation: strings.Join(origins, ",")}},
+		Spec:       o.spec,
 	}))
 }

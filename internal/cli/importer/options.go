@@ -2,10 +2,10 @@ package importer
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/pflag"
 
 	"tidetable.dev/tidetable/internal/engine/window"
@@ -29,16 +29,16 @@ func (d Dialect) tool() string {
 
 // Options hold what the other tools' manifests do not say.
 type Options struct {
-	// Namespace is that of documents without one; "default" if empty. The caller sets it from -n.
+	// Namespace is for documents without one; "default" if empty. The caller sets it from -n.
 	Namespace string
 	// ControllerZone is the time zone in which the old controller runs.
 	ControllerZone string
 	// Downscaler is the dialect of downscaler/ annotations.
 	Downscaler Dialect
-	// DownscalerKinds are the kinds that the downscaler handles; Deployment if empty.
-	DownscalerKinds []string
 	// DownscalerDefaults stand for the downscaler's flags and variables, by the name of the annotation that replaces each.
 	DownscalerDefaults map[string]string
+	// includedKinds are those of --downscaler-kinds.
+	includedKinds []*downscalerKind
 }
 
 // AddFlags adds a flag for each option but Namespace.
@@ -56,7 +56,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		return oneOf(o.Downscaler, []Dialect{Python, Go})
 	})
 	add("downscaler-kinds", "kinds", "kinds that the downscaler handles, as in Deployment,StatefulSet (default Deployment)", func(list string) error {
-		known := slices.Sorted(maps.Keys(scaledKinds))
+		known := lo.Map(downscalerKinds, func(kind *downscalerKind, _ int) string { return kind.Kind })
 		for name := range strings.SplitSeq(list, ",") {
 			// The downscaler's own --include-resources spells them "deployments".
 			name = strings.TrimSuffix(strings.TrimSpace(name), "s")
@@ -64,16 +64,13 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 			if i < 0 {
 				return oneOf(name, known)
 			}
-			o.DownscalerKinds = append(o.DownscalerKinds, known[i])
+			o.includedKinds = lo.Uniq(append(o.includedKinds, downscalerKinds[i]))
 		}
 		return nil
 	})
 	add("downscaler-default", "key=value", "a default of the downscaler itself, as in 'uptime=Mon-Fri 08:00-18:00 UTC'; repeatable", func(pair string) error {
 		key, value, _ := strings.Cut(pair, "=")
-		if o.DownscalerDefaults == nil {
-			o.DownscalerDefaults = map[string]string{}
-		}
-		o.DownscalerDefaults[key] = value
+		o.DownscalerDefaults = lo.Assign(o.DownscalerDefaults, map[string]string{key: value})
 		return oneOf(key, slices.Concat(timeKeys, forceKeys, []string{keyExclude, keyPythonReplicas, keyWeekframe}))
 	})
 }

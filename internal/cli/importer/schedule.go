@@ -27,24 +27,14 @@ const (
 	exemptPriority   = -1
 )
 
-const (
-	kindDeployment   = "Deployment"
-	kindStatefulSet  = "StatefulSet"
-	kindCronJob      = "CronJob"
-	kindHPA          = "HorizontalPodAutoscaler"
-	kindFederatedHPA = "FederatedHPA"
-	kindScaledObject = "ScaledObject"
-	kindRollout      = "Rollout"
-)
+// builtinKind panics for a name that is not in kinds.Builtin. It is for tables, so a mistake shows at start-up.
+func builtinKind(name string) schema.GroupVersionKind {
+	return kinds.Builtin.Named(name).GroupVersionKind
+}
 
-// scaledKinds are those that both a downscaler and Tidetable can put to sleep.
-var scaledKinds = map[string]schema.GroupVersionKind{
-	kindDeployment:   {Group: "apps", Version: "v1", Kind: kindDeployment},
-	kindStatefulSet:  {Group: "apps", Version: "v1", Kind: kindStatefulSet},
-	kindCronJob:      {Group: "batch", Version: "v1", Kind: kindCronJob},
-	kindHPA:          {Group: "autoscaling", Version: "v2", Kind: kindHPA},
-	kindScaledObject: {Group: "keda.sh", Version: "v1alpha1", Kind: kindScaledObject},
-	kindRollout:      {Group: "argoproj.io", Version: "v1alpha1", Kind: kindRollout},
+func clusterScoped(name string) bool {
+	kind := kinds.Builtin.Named(name)
+	return kind != nil && kind.ClusterScoped
 }
 
 // targetRef is how the other tools name a target.
@@ -56,73 +46,65 @@ type targetRef struct {
 
 // target leaves out the apiVersion of a kind that Tidetable knows.
 func (r targetRef) target() v1alpha1.Target {
-	t := v1alpha1.Target{APIVersion: r.APIVersion, Kind: cmp.Or(r.Kind, kindDeployment), Name: r.Name}
+	t := v1alpha1.Target{APIVersion: r.APIVersion, Kind: cmp.Or(r.Kind, kedaDefaultKind), Name: r.Name}
 	group, _, _ := strings.Cut(r.APIVersion, "/")
-	known, ok := scaledKinds[t.Kind]
-	if ok && t.Kind != kindRollout && (group == known.Group || group == "extensions") || t.Kind == kindFederatedHPA {
+	if known := kinds.Builtin.Named(t.Kind); known != nil && (group == known.Group || group == "extensions") {
 		t.APIVersion = ""
 	}
 	return t
 }
 
-// draft is a Schedule in the making. Each of its windows names its own zone.
-type draft struct {
+// scheduleBuilder collects the rules of a new Schedule. Each of its windows names its own zone.
+type scheduleBuilder struct {
 	v1alpha1.ScheduleSpec
 	name, namespace string
-	sources         []*manifest.Document
-	subject         *v1alpha1.Target // the workload behind Target, if that is an autoscaler
-	origins         []place          // of each rule
+	importedFrom    []*manifest.Document
+	workload        *v1alpha1.Target // the workload behind Target, if that is an autoscaler
+	origins         []fieldRef       // of each rule
 }
 
-func newDraft(source *manifest.Document, aim v1alpha1.Target) *draft {
-	return &draft{
-		ScheduleSpec: v1alpha1.ScheduleSpec{Target: aim},
-		name:         source.Name, namespace: source.Namespace, sources: []*manifest.Document{source},
+func newSchedule(doc *manifest.Document, target v1alpha1.Target) *scheduleBuilder {
+	return &scheduleBuilder{
+		ScheduleSpec: v1alpha1.ScheduleSpec{Target: target},
+		name:         doc.Name, namespace: doc.Namespace, importedFrom: []*manifest.Document{doc},
 	}
 }
 
-// rule adds a rule, under a name that is still free.
-func (d *draft) rule(origin place, rule v1alpha1.Rule) {
+// addRule adds a rule, under a name that is still free.
+func (sb *scheduleBuilder) addRule(origin fieldRef, rule v1alpha1.Rule) {
 	base := rule.Name
 	named := func(r v1alpha1.Rule) bool { return r.Name == rule.Name }
-	// A draft with too many rules is refused, so their names are not worth a search.
-	for n := 2; len(d.Rules) <= maxRules && (rule.Name == plan.DefaultName || slices.ContainsFunc(d.Rules, named)); n++ {
+	// A Schedule with too many rules is refused, so their names are not worth a search.
+	for n := 2; len(sb.Rules) <= maxRules && (rule.Name == plan.DefaultName || slices.ContainsFunc(sb.Rules, named)); n++ {
 		rule.Name = fmt.Sprintf("%s-%d", base, n)
 	}
-	d.Rules, d.origins = append(d.Rules, rule), append(d.origins, origin)
+	sb.Rules, sb.origins = append(sb.Rules, rule), append(sb.origins, origin)
 }
 
-// exempt keeps the draft's target out of a selector's rules.
-func (d *draft) exempt(origin place) {
-	d.Rules = slices.Insert(d.Rules, 0, v1alpha1.Rule{Name: "exempt", Set: v1alpha1.Settings{Original: true}, Priority: exemptPriority})
-	d.origins = slices.Insert(d.origins, 0, origin)
+// exempt keeps the Schedule's target out of a selector's rules.
+func (sb *scheduleBuilder) exempt(origin fieldRef, priority int32) {
+	sb.Rules = slices.Insert(sb.Rules, 0, v1alpha1.Rule{Name: "exempt", Set: v1alpha1.Settings{Original: true}, Priority: priority})
+	sb.origins = slices.Insert(sb.origins, 0, origin)
 }
 
-// yield lets other Schedules exempt their targets from the draft.
-func (d *draft) yield() {
-	for i := range d.Rules {
-		d.Rules[i].Priority = selectorPriority
-	}
-}
-
-// schedule adds a draft, unless Tidetable would refuse it. A refusal names the old tool's field.
-func (c *change) schedule(d *draft) {
+// addSchedule adds a Schedule, unless Tidetable would refuse it. A refusal names the old tool's field.
+func (c *conversion) addSchedule(sb *scheduleBuilder) {
 	if c.refused() {
 		return
 	}
-	d.shareZone()
-	o := &object{
-		kind: v1alpha1.KindSchedule, namespace: d.namespace, name: d.name, sources: d.sources,
-		schedule: &d.ScheduleSpec, subject: *cmp.Or(d.subject, &d.Target),
+	sb.hoistZone()
+	o := &newObject{
+		kind: v1alpha1.KindSchedule, namespace: sb.namespace, name: sb.name, importedFrom: sb.importedFrom,
+		schedule: &sb.ScheduleSpec, workload: *cmp.Or(sb.workload, &sb.Target),
 	}
-	if d.Target.Kind == nodePoolKind.Kind {
+	if clusterScoped(sb.Target.Kind) {
 		o.kind, o.namespace = v1alpha1.KindClusterSchedule, ""
 	}
 	if c.add(o, o.schedule); c.refused() {
 		return
 	}
-	if d.Target.Name == "" && d.Target.Selector == nil {
-		c.refuse(specOf(d.sources[0]), "names no target; give the name of what it scales")
+	if sb.Target.Name == "" && sb.Target.Selector == nil {
+		c.refuse(specOf(sb.importedFrom[0]), "names no target; give the name of what it scales")
 		return
 	}
 	key := source.Key{Kind: o.kind, Namespace: c.key(o.kind, o.namespace, "").namespace, Name: o.name}
@@ -130,24 +112,24 @@ func (c *change) schedule(d *draft) {
 		if p.Warning {
 			continue
 		}
-		at, i := place{doc: d.sources[0]}, 0
+		at, i := fieldRef{doc: sb.importedFrom[0]}, 0
 		if _, err := fmt.Sscanf(p.Field, "spec.rules[%d]", &i); err == nil {
-			at = d.origins[i]
+			at = sb.origins[i]
 		}
 		_, inRule, _ := strings.Cut(p.Field, "].")
 		c.refuse(at, "cannot be imported as %s: %s", cmp.Or(inRule, p.Field), p.Message)
 	}
 }
 
-// shareZone names a zone once, if all windows have the same.
-func (d *draft) shareZone() {
+// hoistZone names a zone once, if all windows have the same.
+func (sb *scheduleBuilder) hoistZone() {
 	var spans []*v1alpha1.Span
-	for i, rule := range d.Rules {
+	for i, rule := range sb.Rules {
 		if rule.When == nil {
 			continue
 		}
-		when := rule.When.DeepCopy() // drafts may share windows
-		d.Rules[i].When = when
+		when := rule.When.DeepCopy() // Schedules may share windows
+		sb.Rules[i].When = when
 		spans = append(spans, &when.Span)
 		for j := range when.Except {
 			spans = append(spans, &when.Except[j])
@@ -158,7 +140,7 @@ func (d *draft) shareZone() {
 		return
 	}
 	if zone := spans[0].TimeZone; zone != utc {
-		d.TimeZone = zone
+		sb.TimeZone = zone
 	}
 	for _, s := range spans {
 		s.TimeZone = ""

@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
-// phase orders the steps of all tools around the one moment at which the output is applied.
+// phase orders the steps of all tools before and after the output is applied.
 type phase int
 
 const (
@@ -28,18 +30,18 @@ type step struct {
 	text  string
 }
 
-func (c *change) step(when phase, format string, args ...any) {
+func (c *conversion) addStep(when phase, format string, args ...any) {
 	c.steps = append(c.steps, step{when, problem.Printable(fmt.Sprintf(format, args...))})
 }
 
 // remove drops an object of the old tool, and says how.
-func (c *change) remove(doc *manifest.Document, when phase) {
+func (c *conversion) remove(doc *manifest.Document, when phase) {
 	c.removed = append(c.removed, doc)
-	c.step(when, "Delete from Git and from the cluster: %s", c.kubectl("delete", doc, "--ignore-not-found"))
+	c.addStep(when, "Delete from Git and from the cluster: %s", c.kubectl("delete", doc, "--ignore-not-found"))
 }
 
 // kubectl returns a command for one object. A name cannot pass for a flag, since it follows the kind.
-func (c *change) kubectl(verb string, doc *manifest.Document, args ...string) string {
+func (c *conversion) kubectl(verb string, doc *manifest.Document, args ...string) string {
 	words := []string{"kubectl", verb, strings.ToLower(doc.GVK.GroupKind().String()) + "/" + doc.Name}
 	if namespace := c.keyOf(doc).namespace; namespace != "" && cmp.Or(doc.Namespace, c.Namespace) != "" {
 		words = append(words, "--namespace="+namespace)
@@ -59,19 +61,12 @@ func orderSteps(steps []step, output []*manifest.Document) []string {
 	if len(output) > 0 {
 		steps = append(steps, step{apply, "Apply the output, and commit it where Git owns these objects."})
 	}
-	has := func(kind string) bool {
-		return slices.ContainsFunc(output, func(doc *manifest.Document) bool { return doc.GVK.Kind == kind })
-	}
 	for _, kind := range []string{v1alpha1.KindSchedule, v1alpha1.KindClusterSchedule} {
-		if has(kind) {
+		if slices.ContainsFunc(output, func(doc *manifest.Document) bool { return doc.GVK.Kind == kind }) {
 			steps = append(steps, step{apply, "Wait until the originals are recorded: kubectl wait --for=condition=Ready " +
 				strings.ToLower(kind) + "s.tidetable.dev --all --all-namespaces"})
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.phase, b.phase) })
-	var texts []string
-	for _, s := range distinct(steps) {
-		texts = append(texts, s.text)
-	}
-	return texts
+	return lo.Map(lo.Uniq(steps), func(s step, _ int) string { return s.text })
 }

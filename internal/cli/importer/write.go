@@ -2,14 +2,13 @@ package importer
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
 	"tidetable.dev/tidetable/internal/cli/manifest"
@@ -28,17 +27,11 @@ func Write(w io.Writer, docs []*manifest.Document) error {
 }
 
 func toYAML(data []byte) ([]byte, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	root, err := readNode(decoder, "")
-	if err != nil {
-		return nil, err
-	}
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
-	err = errors.Join(encoder.Encode(root), encoder.Close())
+	err := errors.Join(encoder.Encode(toNode(gjson.ParseBytes(data), "")), encoder.Close())
 	return text.Bytes(), err
 }
 
@@ -48,56 +41,38 @@ var oneLine = []string{
 	"instance", "processingUnits", "targetCPU", "secretRef",
 }
 
-const maxOneLine = 90 // bytes of JSON
+const maxOneLine = 92 // bytes of JSON
 
 var (
-	// word matches text that no version of YAML takes for anything else, bar the keywords.
+	// word matches text that no version of YAML takes for anything else, except the keywords.
 	word     = regexp.MustCompile(`^[A-Za-z][-A-Za-z0-9_./]*$`)
 	keywords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 )
 
-// readNode reads the value of key.
-func readNode(decoder *json.Decoder, key string) (*yaml.Node, error) {
-	token, err := decoder.Token()
-	if err != nil {
-		return nil, err
-	}
+// toNode converts the value of a key. An item goes by the key of its list.
+func toNode(value gjson.Result, key string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode}
-	switch token := token.(type) {
-	case json.Delim:
-		return readCollection(decoder, token, key)
-	case string:
-		node.Value = token
-		if !word.MatchString(token) || slices.Contains(keywords, strings.ToLower(token)) {
+	switch {
+	case value.IsObject():
+		node.Kind = yaml.MappingNode
+		for name, child := range value.ForEach {
+			node.Content = append(node.Content, toNode(name, ""), toNode(child, name.Str))
+		}
+	case value.IsArray():
+		node.Kind = yaml.SequenceNode
+		for _, item := range value.ForEach {
+			node.Content = append(node.Content, toNode(item, key))
+		}
+	case value.Type == gjson.String:
+		node.Value = value.Str
+		if !word.MatchString(value.Str) || slices.Contains(keywords, strings.ToLower(value.Str)) {
 			node.Style = yaml.DoubleQuotedStyle
 		}
-	case nil:
-		node.Value = "null"
 	default:
-		node.Value = fmt.Sprint(token)
+		node.Value = value.Raw
 	}
-	return node, nil
-}
-
-func readCollection(decoder *json.Decoder, opening json.Delim, key string) (*yaml.Node, error) {
-	node, start := &yaml.Node{Kind: yaml.SequenceNode}, decoder.InputOffset()
-	if opening == '{' {
-		node.Kind = yaml.MappingNode
-	}
-	for decoder.More() {
-		childKey := key // an item goes by the key of its list
-		if node.Kind == yaml.MappingNode && len(node.Content)%2 == 1 {
-			childKey = node.Content[len(node.Content)-1].Value
-		}
-		child, err := readNode(decoder, childKey)
-		if err != nil {
-			return nil, err
-		}
-		node.Content = append(node.Content, child)
-	}
-	if slices.Contains(oneLine, key) && decoder.InputOffset()-start <= maxOneLine {
+	if value.Type == gjson.JSON && slices.Contains(oneLine, key) && len(value.Raw) <= maxOneLine {
 		node.Style = yaml.FlowStyle
 	}
-	_, err := decoder.Token()
-	return node, err
+	return node
 }

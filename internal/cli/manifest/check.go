@@ -20,6 +20,7 @@ import (
 )
 
 // checker compares a syntax tree with a Go type, and explains every mismatch.
+// The JSON decoder reports only the first value of a wrong type, and suggests no fix.
 type checker struct {
 	keys     strictness
 	chunk    *chunk
@@ -112,7 +113,7 @@ func (c *checker) badKey(path *field.Path, format string, args ...any) {
 	}
 }
 
-// suggestKey offers the place where a key belongs, or the key that was meant, or all of them.
+// suggestKey offers the mapping in which a key belongs, or the key that was meant, or all of them.
 func suggestKey(name string, names []string, fields map[string]reflect.Type) string {
 	for _, parent := range names {
 		t := fields[parent]

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -29,7 +30,8 @@ type chunk struct {
 	findings         []Finding
 	hasDuplicateKeys bool
 
-	// The syntax trees are large and only messages need them, so they are dropped after loading and made again on demand.
+	// Only messages need the syntax trees, so they are dropped after loading and made again on demand.
+	// 10,000 Schedules take 9 MB without them, and 69 MB with them.
 	reparse sync.Once
 	roots   []*yaml.Node
 }
@@ -75,7 +77,7 @@ func (c *chunk) add(data []byte, at location, node *yaml.Node, list header) {
 	h := readHeader(data)
 	if itemKind := strings.TrimSuffix(list.Kind, "List"); itemKind != "" && h.named() && !h.typed() {
 		// The API server leaves the type out of a typed list's items.
-		data = fmt.Appendf(nil, `{"apiVersion":%s,"kind":%s,%s`, appendString(nil, list.APIVersion), appendString(nil, itemKind), data[1:])
+		data = fmt.Appendf(nil, `{"apiVersion":%s,"kind":%s,%s`, gjson.AppendJSONString(nil, list.APIVersion), gjson.AppendJSONString(nil, itemKind), data[1:])
 		h = readHeader(data)
 	}
 	isArray := data[0] == '[' && json.Unmarshal(data, &h.Items) == nil // as jq prints .items

@@ -118,16 +118,10 @@ items:
 }
 
 func TestFindingFromAClusterIsOneLine(t *testing.T) {
-	doc, err := FromJSON("cluster", []byte(`{"apiVersion":"v1","kind":"A","metadata":{"name":"a\n\u001b"},"spec":{"leed":""}}`))
-	if err != nil {
-		t.Fatal(err)
-	}
+	doc := FromJSON("cluster", []byte(`{"apiVersion":"v1","kind":"A","metadata":{"name":"a\n\u001b"},"spec":{"leed":""}}`))
 	problems := append(doc.DecodeStrict(&v1alpha1.Schedule{}), problem.Problem{Message: "odd", Warning: true})
 	want := []string{`cluster: A/a\n\x1b: spec.leed: unknown key; did you mean lead?`, `cluster: warning: A/a\n\x1b: odd`}
 	if diff := cmp.Diff(want, Texts(doc.Findings(problems))); diff != "" {
 		t.Error(diff)
-	}
-	if _, err := FromJSON("cluster", []byte("[]")); err == nil {
-		t.Error("a list passed for an object")
 	}
 }

@@ -3,10 +3,12 @@ package manifest
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
 
@@ -35,7 +37,7 @@ type header struct {
 		Name      string `json:"name"`
 		Namespace string `json:"namespace"`
 	} `json:"metadata"`
-	Spec  present           `json:"spec"`
+	Spec  json.RawMessage   `json:"spec"`
 	Items []json.RawMessage `json:"items"`
 }
 
@@ -47,20 +49,12 @@ func (h header) isList() bool {
 	return h.Kind == "List" || strings.HasSuffix(h.Kind, "List") && h.Items != nil
 }
 
-// looksLikeManifest wants two of a name, a type and a spec. Other YAML, such as a chart's values, may have one.
+// looksLikeManifest requires two of a name, a type and a spec. Other YAML, such as a chart's values, may have one.
 func (h header) looksLikeManifest() bool {
-	if h.Spec {
+	if h.Spec != nil {
 		return h.named() || h.typed()
 	}
 	return h.named() && h.typed()
-}
-
-// present notes that a key exists, without the cost of keeping its value.
-type present bool
-
-func (p *present) UnmarshalJSON([]byte) error {
-	*p = true
-	return nil
 }
 
 // readHeader skips values of the wrong type: whoever decodes the document reports them.
@@ -80,18 +74,12 @@ func (h header) document(file string, data []byte) *Document {
 	}
 }
 
-// FromJSON wraps an object that was read from a cluster.
-func FromJSON(file string, data []byte) (*Document, error) {
-	h := readHeader(data)
-	if h.APIVersion == "" || h.Kind == "" {
-		return nil, errors.New(file + ": not a JSON object with apiVersion and kind")
-	}
-	return h.document(file, data), nil
-}
+// FromJSON wraps an object that was not read from a file.
+func FromJSON(file string, data []byte) *Document { return readHeader(data).document(file, data) }
 
 // Derive returns the object in data as one that was made from d, so that its problems point to d's file and line.
 func (d *Document) Derive(data []byte) *Document {
-	doc := readHeader(data).document(d.File, data)
+	doc := FromJSON(d.File, data)
 	doc.Line, doc.derived = d.Line, true
 	if doc.GVK == d.GVK && doc.Name == d.Name {
 		doc.location = d.location
@@ -107,13 +95,12 @@ func (d *Document) String() string {
 	return d.GVK.Kind + "/" + d.Name
 }
 
+// Text returns the string at a path such as "status.phase", or "" if there is none.
+func (d *Document) Text(path string) string { return gjson.GetBytes(d.JSON, path).Str }
+
 // Findings returns the problems as findings of d.
 func (d *Document) Findings(problems problem.List) []Finding {
-	var findings []Finding
-	for _, p := range problems {
-		findings = append(findings, Finding{Document: d, Problem: p})
-	}
-	return findings
+	return lo.Map(problems, func(p problem.Problem, _ int) Finding { return Finding{d, p} })
 }
 
 // Finding is a problem in a document. For text that is no object, the Document has only File and Line.
@@ -137,6 +124,11 @@ func (f Finding) String() string {
 		parts = append(parts, object)
 	}
 	return problem.Printable(strings.Join(append(parts, f.Problem.String()), ": "))
+}
+
+// Refused reports whether any finding is more than a warning.
+func Refused(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return !f.Warning })
 }
 
 // Texts returns each finding's String. For many it is quicker, since their lines are looked up in parallel.

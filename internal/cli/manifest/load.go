@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -78,16 +79,9 @@ func Load(paths []string, stdin io.Reader) ([]*Document, []Finding, error) {
 // listFiles expands folders, and names each file once.
 func listFiles(paths []string) ([]*file, error) {
 	var files []*file
-	seen := map[string]bool{}
-	add := func(name string, inFolder bool) {
-		if clean := filepath.Clean(name); !seen[clean] {
-			seen[clean] = true
-			files = append(files, &file{name: name, inFolder: inFolder})
-		}
-	}
 	for _, path := range paths {
 		if path == "-" {
-			add(Stdin, false)
+			files = append(files, &file{name: Stdin})
 			continue
 		}
 		info, err := os.Stat(path)
@@ -95,7 +89,7 @@ func listFiles(paths []string) ([]*file, error) {
 			return nil, err
 		}
 		if !info.IsDir() {
-			add(path, false)
+			files = append(files, &file{name: path})
 			continue
 		}
 		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -106,7 +100,7 @@ func listFiles(paths []string) ([]*file, error) {
 			case hidden && entry.IsDir():
 				return fs.SkipDir
 			case !hidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
-				add(filepath.Join(path, name), true)
+				files = append(files, &file{name: filepath.Join(path, name), inFolder: true})
 			}
 			return nil
 		})
@@ -114,7 +108,7 @@ func listFiles(paths []string) ([]*file, error) {
 			return nil, err
 		}
 	}
-	return files, nil
+	return lo.UniqBy(files, func(f *file) string { return filepath.Clean(f.name) }), nil
 }
 
 func (f *file) read(input io.Reader) error {

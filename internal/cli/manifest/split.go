@@ -10,6 +10,7 @@ import (
 var newline = []byte("\n")
 
 // split cuts text at each "---", as kubectl does, and between JSON values.
+// apimachinery's YAMLReader does not say on which line a document starts, which every message needs.
 func split(file string, text []byte) []*chunk {
 	var chunks []*chunk
 	start, startLine, offset, number := 0, 1, 0, 1

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/ledger"
@@ -16,15 +18,15 @@ import (
 // maxPerField is how many targets are named in the warnings about one field.
 const maxPerField = 5
 
-// advise returns the warnings that only show once a source meets its target.
+// advise returns the warnings that depend on both a source and its target.
 func (p *Preview) advise(planned ledger.Planned) []manifest.Finding {
 	if len(planned.Sources) == 0 {
 		return nil
 	}
 	var all []manifest.Finding
 	for _, o := range planned.Objects() {
-		if twice, ok := p.duplicates[o.Ref()]; ok {
-			all = append(all, twice)
+		if warning, ok := p.duplicates[o.Ref()]; ok {
+			all = append(all, warning)
 		}
 	}
 	obstacles := p.obstacles(planned)
@@ -41,20 +43,20 @@ func (p *Preview) advise(planned ledger.Planned) []manifest.Finding {
 	return all
 }
 
-// obstacles lists what would defeat or undo the plan.
+// obstacles lists what would keep the plan from taking effect, or undo it.
 func (p *Preview) obstacles(planned ledger.Planned) []string {
 	texts := []string{planned.Blocked}
 	if planned.Plan != nil {
 		t := planned.Target
-		if t.Main == nil && !p.live { // the workload is only not among the files
+		if t.Main == nil && !p.live { // the workload may exist, though it is not among the files
 			t.Main = &object.Object{}
 		}
 		texts = append(append(texts, t.Obstacle(planned.Records), t.Guard()), p.gitOpsAdvice(planned)...)
 	}
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	return lo.Compact(texts)
 }
 
-// gitOpsAdvice names what a GitOps controller needs for each field that the coming steps write, beside the chart's webhook.
+// gitOpsAdvice says how to keep a GitOps controller from reverting each field that the coming steps write.
 func (p *Preview) gitOpsAdvice(planned ledger.Planned) []string {
 	const lookAhead = 32
 	owned := func(o *object.Object) bool {
@@ -78,28 +80,26 @@ func (p *Preview) gitOpsAdvice(planned ledger.Planned) []string {
 
 // reportAdvice adds the advice, but does not repeat itself for each of a selector's thousand targets.
 func (p *Preview) reportAdvice(all []manifest.Finding) {
-	type place struct {
+	type documentField struct {
 		doc   *manifest.Document
 		field string
 	}
-	totals, said := map[place]int{}, map[place]int{}
+	fieldOf := func(f manifest.Finding) documentField { return documentField{f.Document, f.Field} }
+	totals, shown := lo.CountValuesBy(all, fieldOf), map[documentField]int{}
 	for _, a := range all {
-		totals[place{a.Document, a.Field}]++
-	}
-	for _, a := range all {
-		at := place{a.Document, a.Field}
-		if said[at]++; said[at] == maxPerField && totals[at] > maxPerField {
+		at := fieldOf(a)
+		if shown[at]++; shown[at] == maxPerField && totals[at] > maxPerField {
 			a.Message += fmt.Sprintf(" (and %d more warnings about this field)", totals[at]-maxPerField)
 		}
-		if said[at] <= maxPerField {
+		if shown[at] <= maxPerField {
 			p.Findings = append(p.Findings, a)
 		}
 	}
 }
 
-// Gaps are what a plan needs and the objects lack. They say nothing against the objects, which may be applied apart.
-// A refusal means that there is no plan.
-func (p *Preview) Gaps() []manifest.Finding {
+// MissingInputs reports the Calendars and targets that a plan needs and that were not found. They do not make the manifests
+// invalid, since those may be applied separately. A refusal means that there is no plan.
+func (p *Preview) MissingInputs() []manifest.Finding {
 	selecting := map[*source.Source]bool{}
 	missing := map[*source.Source]*timeline.Target{}
 	for _, t := range p.Targets {
@@ -110,11 +110,11 @@ func (p *Preview) Gaps() []manifest.Finding {
 			}
 		}
 	}
-	var gaps []manifest.Finding
+	var findings []manifest.Finding
 	for _, s := range p.sortedSources() {
 		var problems problem.List
 		switch {
-		case s.State == source.Absent || s.Key.Namespace == "" && !p.shows(""):
+		case s.State == source.Absent || s.Key.Namespace == "" && !p.inScope(""):
 		case s.State == source.Unknown:
 			for _, use := range s.Calendars {
 				if use.Calendar == nil && !p.live {
@@ -131,7 +131,7 @@ func (p *Preview) Gaps() []manifest.Finding {
 		default:
 			problems.Warn(source.TargetPath, "it selects nothing among the files; add the manifests of its targets with another -f")
 		}
-		gaps = append(gaps, s.doc.Findings(problems)...)
+		findings = append(findings, s.doc.Findings(problems)...)
 	}
-	return gaps
+	return findings
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -24,20 +23,20 @@ import (
 	"tidetable.dev/tidetable/internal/kube"
 )
 
-// reader fills a preview from a cluster. A team may not be allowed to list every kind: that is an error
+// clusterReader fills a preview from a cluster. A team may not be allowed to list every kind: that is an error
 // if a source or a record shows that the kind matters, and otherwise a warning.
-type reader struct {
+type clusterReader struct {
 	*Preview
 	client *kube.Client
 }
 
-// Cluster previews a live cluster. The originals come from its records. The asked kinds are read even if no source has them.
-func Cluster(ctx context.Context, c *kube.Client, o Options, asked ...schema.GroupKind) (*Preview, error) {
-	r := reader{newPreview(o, true), c}
-	if err := r.sourcesAndRecords(ctx); err != nil {
+// Cluster previews a live cluster. The originals come from its records. The extra kinds are read even if no source selects them.
+func Cluster(ctx context.Context, c *kube.Client, o Options, extra ...schema.GroupKind) (*Preview, error) {
+	r := clusterReader{newPreview(o, true), c}
+	if err := r.readSourcesAndRecords(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.targets(ctx, asked); err != nil {
+	if err := r.listTargets(ctx, extra); err != nil {
 		return nil, err
 	}
 	var namespaces []*manifest.Document
@@ -53,14 +52,15 @@ func Cluster(ctx context.Context, c *kube.Client, o Options, asked ...schema.Gro
 	return r.Preview, nil
 }
 
-func (r reader) sourcesAndRecords(ctx context.Context) error {
+func (r clusterReader) readSourcesAndRecords(ctx context.Context) error {
 	var docs []*manifest.Document
 	forbidden := map[string]error{}
-	for _, kind := range ownKinds {
-		if kind == v1alpha1.KindSpannerAutoscaler {
+	for _, kind := range tidetableKinds {
+		gvk := v1alpha1.GroupVersion.WithKind(kind)
+		if r.inventory.Kinds().Get(gvk.GroupKind()) != nil {
 			continue // read as a target
 		}
-		listed, err := List(ctx, r.client, v1alpha1.GroupVersion.WithKind(kind), r.options.Namespace)
+		listed, err := List(ctx, r.client, gvk, r.options.Namespace)
 		switch {
 		case meta.IsNoMatchError(err):
 			return errors.New("this cluster does not have Tidetable's CRDs; install Tidetable, or read manifests with -f")
@@ -71,7 +71,7 @@ func (r reader) sourcesAndRecords(ctx context.Context) error {
 		}
 		docs = append(docs, listed...)
 	}
-	r.readOwn(docs, func(gk schema.GroupKind) (bool, error) {
+	r.readTidetableObjects(docs, func(gk schema.GroupKind) (bool, error) {
 		_, err := r.client.Resolve(ctx, r.inventory.Kinds(), gk)
 		return kube.Serves(err)
 	})
@@ -85,7 +85,7 @@ func (r reader) sourcesAndRecords(ctx context.Context) error {
 	}
 	if err := forbidden[v1alpha1.KindClusterSchedule]; err != nil {
 		for key, record := range r.records {
-			if i := slices.IndexFunc(record.Spec.Sources, func(id string) bool { return strings.HasPrefix(id, v1alpha1.KindClusterSchedule+"/") }); i >= 0 {
+			if i := slices.IndexFunc(record.Spec.Sources, func(id string) bool { return source.ParseID("", id).Kind == v1alpha1.KindClusterSchedule }); i >= 0 {
 				return unreadable(v1alpha1.KindClusterSchedule, fmt.Errorf("%s has a say over %s: %w", record.Spec.Sources[i], key.Qualified(), err))
 			}
 		}
@@ -94,11 +94,11 @@ func (r reader) sourcesAndRecords(ctx context.Context) error {
 	return nil
 }
 
-func (r reader) targets(ctx context.Context, asked []schema.GroupKind) error {
-	table, needed := r.inventory.Kinds(), r.kindsInUse().Insert(asked...)
+func (r clusterReader) listTargets(ctx context.Context, extra []schema.GroupKind) error {
+	table, needed := r.inventory.Kinds(), r.kindsInUse().Insert(extra...)
 	var all []*object.Object
 	read := func(gk schema.GroupKind) error {
-		objects, err := r.client.ListObjects(ctx, table, gk, kube.Scope{Namespace: r.options.Namespace, ClusterScoped: r.shows(r.options.OperatorNamespace)})
+		objects, err := r.client.ListObjects(ctx, table, gk, kube.Scope{Namespace: r.options.Namespace, ClusterScoped: r.inScope(r.options.OperatorNamespace)})
 		all = append(all, objects...)
 		switch {
 		case errors.Is(err, kube.ErrAbsent) || errors.Is(err, kube.ErrUnscalable):
@@ -117,7 +117,7 @@ func (r reader) targets(ctx context.Context, asked []schema.GroupKind) error {
 			return err
 		}
 	}
-	for gk := range r.customKinds(all).Insert(asked...) {
+	for gk := range r.customKinds(all).Insert(extra...) {
 		if table.Get(gk) != nil {
 			continue
 		}
@@ -131,11 +131,11 @@ func (r reader) targets(ctx context.Context, asked []schema.GroupKind) error {
 	return nil
 }
 
-func (r reader) warnForbidden(kind string) {
+func (r clusterReader) warnForbidden(kind string) {
 	r.warn("you may not list %ss; the operator's records mention none here, so the plan assumes that none applies", kind)
 }
 
-func (r reader) warn(format string, args ...any) {
+func (r clusterReader) warn(format string, args ...any) {
 	var problems problem.List
 	problems.Warn(nil, format, args...)
 	r.report(&manifest.Document{}, problems)
@@ -151,32 +151,22 @@ func unreadable(kind string, err error) error {
 // List reads a kind in a namespace, or in all for "". Of a cluster-scoped kind it reads all, but of Namespaces only that one.
 func List(ctx context.Context, c *kube.Client, gvk schema.GroupVersionKind, namespace string) ([]*manifest.Document, error) {
 	var docs []*manifest.Document
-	var errs []error
 	add := func(o client.Object) {
 		o.SetManagedFields(nil)
-		data, err := json.Marshal(o)
-		if err == nil {
-			var doc *manifest.Document
-			doc, err = manifest.FromJSON(cmp.Or(o.GetNamespace(), "cluster"), data)
-			docs = append(docs, doc)
-		}
-		errs = append(errs, err)
+		data, _ := json.Marshal(o) // it was decoded from JSON
+		docs = append(docs, manifest.FromJSON(cmp.Or(o.GetNamespace(), "cluster"), data))
 	}
-	var err error
 	if gvk == namespaceKind && namespace != "" {
 		one := &unstructured.Unstructured{}
 		one.SetGroupVersionKind(gvk)
-		if err = c.Get(ctx, client.ObjectKey{Name: namespace}, one); err == nil {
-			add(one)
+		if err := c.Get(ctx, client.ObjectKey{Name: namespace}, one); err != nil {
+			return nil, client.IgnoreNotFound(err)
 		}
-		err = client.IgnoreNotFound(err)
-	} else {
-		list := &unstructured.UnstructuredList{}
-		list.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
-		_, err = c.Each(ctx, list, namespace, add)
+		add(one)
+		return docs, nil
 	}
-	if err = cmp.Or(err, errors.Join(errs...)); err != nil {
-		return nil, err
-	}
-	return docs, nil
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
+	_, err := c.Each(ctx, list, namespace, add)
+	return docs, err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/internal/cli/importer"
+	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
@@ -16,7 +17,7 @@ var monday = time.Date(2027, 2, 1, 0, 0, 0, 0, time.UTC)
 func onlyTarget(t *testing.T, manifests string) *timeline.Target {
 	t.Helper()
 	p, _, err := Files([]string{"-"}, strings.NewReader(manifests), Options{Now: monday, Namespace: "default"}, importer.Options{})
-	if err != nil || Refused(p.Findings) || len(p.Targets) != 1 {
+	if err != nil || manifest.Refused(p.Findings) || len(p.Targets) != 1 {
 		t.Fatalf("%v %v\n%s", err, p.Findings, manifests)
 	}
 	return p.Targets[0]
@@ -32,8 +33,11 @@ func TestCertainValuesHoldForEveryOriginal(t *testing.T) {
 			fmt.Sprintf("min: %d, max: %d", n, n+3), "original: true",
 		}[random.IntN(6)]
 	}
-	certain := 0
-	for range 300 {
+	certain, trials := 0, 300
+	if testing.Short() {
+		trials = 60
+	}
+	for range trials {
 		var rules []string
 		for i := range 1 + random.IntN(4) {
 			start := random.IntN(24)
@@ -62,7 +66,7 @@ func TestCertainValuesHoldForEveryOriginal(t *testing.T) {
 			}
 		}
 	}
-	if certain < 100 {
+	if certain < trials/3 {
 		t.Errorf("only %d values were certain", certain)
 	}
 }

@@ -2,9 +2,9 @@ package preview
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -27,7 +27,7 @@ var (
 	crdKind       = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 )
 
-// readTargets takes in the documents that can be scheduled.
+// readTargets adds the documents that can be scheduled.
 func (p *Preview) readTargets(docs []*manifest.Document) {
 	known := p.putDocuments(docs, func(gvk schema.GroupVersionKind) *object.Kind { return p.inventory.Kinds().Get(gvk.GroupKind()) })
 	custom := p.customKinds(known)
@@ -95,7 +95,7 @@ func (p *Preview) kindsInUse() sets.Set[schema.GroupKind] {
 	return used
 }
 
-// putDocuments takes in the documents whose kinds it is given, and returns their objects.
+// putDocuments adds the documents for which kindOf returns a kind, and returns their objects.
 func (p *Preview) putDocuments(docs []*manifest.Document, kindOf func(schema.GroupVersionKind) *object.Kind) []*object.Object {
 	objects, errs := make([]*object.Object, len(docs)), make([]error, len(docs))
 	parallel.For(len(docs), func(i int) {
@@ -111,13 +111,13 @@ func (p *Preview) putDocuments(docs []*manifest.Document, kindOf func(schema.Gro
 		if o == nil {
 			continue
 		}
-		if twin := p.inventory.Object(o.Ref()); twin != nil && !twin.Equivalent(o) {
-			p.duplicates[o.Ref()] = givenTwice(origins[o.Ref()], docs[i])
+		if first := p.inventory.Object(o.Ref()); first != nil && !first.Equivalent(o) {
+			p.duplicates[o.Ref()] = duplicateWarning(origins[o.Ref()], docs[i])
 		}
 		origins[o.Ref()] = docs[i]
 		p.put(o)
 	}
-	return slices.DeleteFunc(objects, func(o *object.Object) bool { return o == nil })
+	return lo.Compact(objects)
 }
 
 func (p *Preview) put(o *object.Object) {
@@ -125,14 +125,14 @@ func (p *Preview) put(o *object.Object) {
 	p.inventory.PutObject(o)
 }
 
-// reportUnreadable refuses an object that may be scheduled. An unrelated one, perhaps a template, is not Tidetable's business.
+// reportUnreadable refuses an object that may be scheduled. An unrelated one, perhaps a template, is ignored.
 func (p *Preview) reportUnreadable(doc *manifest.Document, kind *object.Kind, err error) {
 	if kind.Group == v1alpha1.GroupVersion.Group {
-		return // readOwn has said why
+		return // readTidetableObjects has reported it
 	}
 	for _, s := range p.sources {
-		near := s.Key.Namespace == "" || s.Key.Namespace == cmp.Or(doc.Namespace, p.options.Namespace)
-		if near && (kind.Autoscaler || s.TargetName == "" || s.TargetName == doc.Name) {
+		sameNamespace := s.Key.Namespace == "" || s.Key.Namespace == cmp.Or(doc.Namespace, p.options.Namespace)
+		if sameNamespace && (kind.Autoscaler || s.TargetName == "" || s.TargetName == doc.Name) {
 			problems := doc.Decode(kind.New())
 			if !problems.Refused() {
 				problems = problem.List{{Message: err.Error()}}
@@ -143,7 +143,7 @@ func (p *Preview) reportUnreadable(doc *manifest.Document, kind *object.Kind, er
 	}
 }
 
-// readNamespaces takes in the Namespaces. One that is only mentioned has the one label that the API server would give it.
+// readNamespaces adds the Namespaces. One that is only mentioned has the one label that the API server would give it.
 func (p *Preview) readNamespaces(docs []*manifest.Document) {
 	for name := range p.namespaces {
 		p.inventory.PutNamespace(name, map[string]string{corev1.LabelMetadataName: name})

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/importer"
 	"tidetable.dev/tidetable/internal/cli/manifest"
@@ -22,7 +24,7 @@ import (
 // Options say how objects are read.
 type Options struct {
 	Now time.Time
-	// Namespace is that of manifests which name none. In a cluster it is the one to read, and "" is all.
+	// Namespace is for manifests that name none. In a cluster it is the one to read, and "" is all.
 	Namespace         string
 	OperatorNamespace string
 }
@@ -65,30 +67,18 @@ func Files(paths []string, stdin io.Reader, o Options, importOptions importer.Op
 	if err != nil {
 		return nil, importer.Result{}, err
 	}
-	p, converted := Documents(docs, o, importOptions)
-	p.Findings = append(findings, p.Findings...)
-	return p, converted, nil
-}
-
-// Documents is Files for what has been loaded.
-func Documents(docs []*manifest.Document, o Options, importOptions importer.Options) (*Preview, importer.Result) {
 	importOptions.Namespace = o.Namespace
 	converted := importer.Convert(docs, importOptions)
 	p := newPreview(o, false)
-	p.Findings = slices.Clone(converted.Findings)
-	p.readOwn(converted.Documents, kindsAmong(converted.Documents))
+	p.Findings = append(findings, converted.Findings...)
+	p.readTidetableObjects(converted.Documents, kindsAmong(converted.Documents))
 	p.readTargets(converted.Documents)
 	p.readNamespaces(converted.Documents)
 	p.planTargets()
-	return p, converted
+	return p, converted, nil
 }
 
-// Refused reports whether any finding is more than a warning.
-func Refused(findings []manifest.Finding) bool {
-	return slices.ContainsFunc(findings, func(f manifest.Finding) bool { return !f.Warning })
-}
-
-// report adds problems. A cluster's are only warnings: the plan shows what the operator makes of an invalid object.
+// report adds problems. In a cluster they are only warnings, since the plan shows what the operator makes of an invalid object.
 func (p *Preview) report(doc *manifest.Document, problems problem.List) {
 	for _, finding := range doc.Findings(problems) {
 		finding.Warning = finding.Warning || p.live
@@ -108,7 +98,7 @@ func (p *Preview) planTargets() {
 		}
 	}
 	slices.SortFunc(keys, object.Ref.Compare)
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key object.Ref) bool { return !p.shows(p.inventory.RecordNamespace(key)) })
+	keys = slices.DeleteFunc(slices.Compact(keys), func(key object.Ref) bool { return !p.inScope(p.inventory.RecordNamespace(key)) })
 
 	targets := make([]*timeline.Target, len(keys))
 	advice := make([][]manifest.Finding, len(keys))
@@ -117,17 +107,11 @@ func (p *Preview) planTargets() {
 		targets[i], advice[i] = timeline.NewTarget(p.inventory, planned), p.advise(planned)
 	})
 	p.reportAdvice(slices.Concat(advice...))
-	for _, t := range targets {
-		if t.Scheduled() {
-			p.Targets = append(p.Targets, t)
-		} else {
-			p.unscheduled = append(p.unscheduled, t)
-		}
-	}
+	p.Targets, p.unscheduled = lo.FilterReject(targets, func(t *timeline.Target, _ int) bool { return t.Scheduled() })
 	slices.SortFunc(p.Targets, func(a, b *timeline.Target) int { return a.Compare(b.Ref) })
 }
 
-func (p *Preview) shows(namespace string) bool {
+func (p *Preview) inScope(namespace string) bool {
 	return !p.live || p.options.Namespace == "" || p.options.Namespace == namespace
 }
 

@@ -22,7 +22,7 @@ import (
 	"tidetable.dev/tidetable/internal/parallel"
 )
 
-var ownKinds = []string{
+var tidetableKinds = []string{
 	v1alpha1.KindSchedule, v1alpha1.KindClusterSchedule, v1alpha1.KindOverride,
 	v1alpha1.KindCalendar, v1alpha1.KindSpannerAutoscaler, v1alpha1.KindScheduledTarget,
 }
@@ -34,20 +34,20 @@ type sourceDocument struct {
 	order int
 }
 
-// ownDocument is of one of Tidetable's kinds.
-type ownDocument struct {
+// tidetableDocument is a document of one of Tidetable's kinds.
+type tidetableDocument struct {
 	doc      *manifest.Document
 	object   object.Raw // nil if it cannot be decoded
 	source   *source.Source
 	problems problem.List
 }
 
-// readOwn checks the documents of Tidetable's kinds, and takes in the Calendars, the sources and the records.
-func (p *Preview) readOwn(docs []*manifest.Document, serves func(schema.GroupKind) (bool, error)) {
-	var all []ownDocument
+// readTidetableObjects checks the documents of Tidetable's kinds, and adds the Calendars, the sources and the records.
+func (p *Preview) readTidetableObjects(docs []*manifest.Document, serves func(schema.GroupKind) (bool, error)) {
+	var all []tidetableDocument
 	for _, doc := range docs {
 		if doc.GVK.Group == v1alpha1.GroupVersion.Group {
-			all = append(all, ownDocument{doc: doc})
+			all = append(all, tidetableDocument{doc: doc})
 		}
 	}
 	p.Checked = len(all)
@@ -79,15 +79,15 @@ func (p *Preview) readOwn(docs []*manifest.Document, serves func(schema.GroupKin
 			continue
 		}
 		ref := object.Ref{GroupKind: o.doc.GVK.GroupKind(), Namespace: o.object.GetNamespace(), Name: o.doc.Name}
-		if twin := earlier[ref]; twin != nil && ref.Name != "" && !bytes.Equal(twin.JSON, o.doc.JSON) {
-			p.Findings = append(p.Findings, givenTwice(twin, o.doc))
+		if first := earlier[ref]; first != nil && ref.Name != "" && !bytes.Equal(first.JSON, o.doc.JSON) {
+			p.Findings = append(p.Findings, duplicateWarning(first, o.doc))
 		}
 		earlier[ref] = o.doc
-		p.take(o, i)
+		p.addSourceOrRecord(o, i)
 	}
 }
 
-func (p *Preview) decode(o *ownDocument) {
+func (p *Preview) decode(o *tidetableDocument) {
 	namespace := cmp.Or(o.doc.Namespace, p.options.Namespace)
 	var obj object.Raw
 	switch kind := o.doc.GVK.Kind; kind {
@@ -104,7 +104,7 @@ func (p *Preview) decode(o *ownDocument) {
 	case v1alpha1.KindCalendar:
 		obj, namespace = &v1alpha1.Calendar{}, metav1.NamespaceNone
 	default:
-		o.problems.Refuse(field.NewPath("kind"), "%q is not a kind of Tidetable's; write %s", kind, cmp.Or(problem.Closest(kind, ownKinds), v1alpha1.KindSchedule))
+		o.problems.Refuse(field.NewPath("kind"), "%q is not a kind of Tidetable's; write %s", kind, cmp.Or(problem.Closest(kind, tidetableKinds), v1alpha1.KindSchedule))
 		return
 	}
 	switch {
@@ -122,7 +122,7 @@ func (p *Preview) decode(o *ownDocument) {
 	o.object = obj
 }
 
-func (p *Preview) take(o ownDocument, order int) {
+func (p *Preview) addSourceOrRecord(o tidetableDocument, order int) {
 	if record, ok := o.object.(*v1alpha1.ScheduledTarget); ok {
 		if key, inPlace := ledger.KeyOf(p.inventory, record); inPlace {
 			p.records[key] = record
@@ -143,7 +143,7 @@ func (p *Preview) sortedSources() []sourceDocument {
 	return slices.SortedFunc(maps.Values(p.sources), func(a, b sourceDocument) int { return cmp.Compare(a.order, b.order) })
 }
 
-func givenTwice(first, second *manifest.Document) manifest.Finding {
+func duplicateWarning(first, second *manifest.Document) manifest.Finding {
 	message := fmt.Sprintf("it is also at %s:%d with other content; as with kubectl apply, the later one counts", first.File, first.Line)
 	return manifest.Finding{Document: second, Problem: problem.Problem{Message: message, Warning: true}}
 }

@@ -21,24 +21,25 @@ import (
 	"tidetable.dev/tidetable/internal/kube"
 )
 
-// Target is one that has a record, or an object that carries something of Tidetable's.
+// Target is one that has a record, or an object with Tidetable's annotation or managedFields entry.
 type Target struct {
 	Key object.Ref
 
-	record     *v1alpha1.ScheduledTarget
-	objects    []*object.Object
-	unreadable error
+	record        *v1alpha1.ScheduledTarget
+	recordedKinds []schema.GroupKind
+	objects       []*object.Object
+	unreadable    error
 }
 
-// Chosen reports whether the target has a record or an annotation, and not merely a trace in its managedFields.
-func (t Target) Chosen() bool {
+// Managed reports whether the target has a record or an annotation, and not only an entry in its managedFields.
+func (t Target) Managed() bool {
 	return t.record != nil || slices.ContainsFunc(t.objects, (*object.Object).Annotated)
 }
 
 // Find lists the targets, from the objects and from whatever records are left. It also returns the kinds that Tidetable
 // knows and that the caller may not list.
 func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []string, err error) {
-	inventory := r.newInventory()
+	inventory := target.NewInventory(kinds.Builtin, r.OperatorNamespace)
 	found, err := r.recorded(ctx, inventory)
 	if err != nil {
 		return nil, nil, err
@@ -51,7 +52,7 @@ func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []stri
 		toRead.Insert(kind.GroupKind())
 	}
 	for _, t := range found {
-		toRead.Insert(t.recordedKinds()...)
+		toRead.Insert(t.recordedKinds...)
 	}
 
 	scope := kube.Scope{Namespace: r.Namespace, ClusterScoped: r.Namespace == "" || r.Namespace == r.OperatorNamespace}
@@ -79,7 +80,7 @@ func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []stri
 	for _, key := range slices.SortedFunc(maps.Keys(found), object.Ref.Compare) {
 		t, parts := found[key], inventory.Target(key)
 		t.objects = append(parts.Objects(), parts.UnwrittenAutoscalers()...)
-		for _, gk := range t.recordedKinds() {
+		for _, gk := range t.recordedKinds {
 			t.unreadable = cmp.Or(t.unreadable, failures[gk])
 		}
 		targets = append(targets, t)
@@ -94,7 +95,7 @@ func (r *Restorer) recorded(ctx context.Context, inventory *target.Inventory) (m
 	_, err := r.Client.Each(ctx, &v1alpha1.ScheduledTargetList{}, r.Namespace, func(o client.Object) {
 		record := o.(*v1alpha1.ScheduledTarget)
 		if key, ok := ledger.KeyOf(inventory, record); ok {
-			found[key] = Target{Key: key, record: record}
+			found[key] = Target{Key: key, record: record, recordedKinds: target.Records(record.Spec.Objects).Kinds()}
 			return
 		}
 		key := object.Ref{GroupKind: v1alpha1.GroupVersion.WithKind(v1alpha1.KindScheduledTarget).GroupKind(), Namespace: record.Namespace, Name: record.Name}
@@ -105,15 +106,4 @@ func (r *Restorer) recorded(ctx context.Context, inventory *target.Inventory) (m
 		err = nil
 	}
 	return found, client.IgnoreNotFound(err)
-}
-
-func (t Target) recordedKinds() []schema.GroupKind {
-	if t.record == nil {
-		return nil
-	}
-	return target.Records(t.record.Spec.Objects).Kinds()
-}
-
-func (r *Restorer) newInventory() *target.Inventory {
-	return target.NewInventory(kinds.Builtin, r.OperatorNamespace)
 }

@@ -13,20 +13,21 @@ import (
 	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"tidetable.dev/tidetable/internal/operator"
 )
 
 const (
 	holder = "tidetable-restore"
-	// heldFor outlasts the rest of an uninstall, and is how long a new install may have to wait.
-	heldFor    = 30 * time.Second
-	renewEvery = 2 * time.Second
+	// leaseDuration is longer than the rest of an uninstall takes. A new install may have to wait that long.
+	leaseDuration = 30 * time.Second
+	renewInterval = 2 * time.Second
 )
 
-// operatorTerm returns how long the operator may go on acting after it last renewed a Lease; zero if none holds it.
-func operatorTerm(lease *coordinationv1.Lease) time.Duration {
-	if who := ptr.Deref(lease.Spec.HolderIdentity, ""); who == "" || who == holder {
+// operatorLeaseDuration returns how long the operator may go on acting after it last renewed a Lease; zero if none holds it.
+func operatorLeaseDuration(lease *coordinationv1.Lease) time.Duration {
+	if identity := ptr.Deref(lease.Spec.HolderIdentity, ""); identity == "" || identity == holder {
 		return 0
 	}
 	return time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
@@ -38,10 +39,10 @@ func (r *Restorer) CheckStopped(ctx context.Context, now time.Time) error {
 	err := r.Client.List(ctx, &leases, client.MatchingFields{"metadata.name": operator.LeaseName})
 	if apierrors.IsForbidden(err) {
 		leases.Items = make([]coordinationv1.Lease, 1)
-		err = client.IgnoreNotFound(r.Client.Get(ctx, r.leaseKey(), &leases.Items[0]))
+		err = client.IgnoreNotFound(r.Client.Get(ctx, client.ObjectKey{Namespace: r.OperatorNamespace, Name: operator.LeaseName}, &leases.Items[0]))
 	}
 	for _, lease := range leases.Items {
-		if term := operatorTerm(&lease); term > 0 && lease.Spec.RenewTime != nil && now.Sub(lease.Spec.RenewTime.Time) < term {
+		if duration := operatorLeaseDuration(&lease); duration > 0 && lease.Spec.RenewTime != nil && now.Sub(lease.Spec.RenewTime.Time) < duration {
 			return fmt.Errorf("the operator is running as %s, and would take the targets again; stop it first: "+
 				"kubectl scale deployment tidetable --namespace %s --replicas 0", *lease.Spec.HolderIdentity, lease.Namespace)
 		}
@@ -52,19 +53,19 @@ func (r *Restorer) CheckStopped(ctx context.Context, now time.Time) error {
 // WithLease takes the Lease from the operator, waits until it must have stopped, and keeps it while the work runs.
 // If the work fails the Lease is given up at once, so that the operator goes on.
 func (r *Restorer) WithLease(ctx context.Context, work func() error) error {
-	term, err := r.setHolder(ctx, holder)
+	duration, err := r.setHolder(ctx, holder)
 	if err != nil {
 		return fmt.Errorf("taking the operator's Lease: %w", err)
 	}
 	renewing, stop := context.WithCancel(ctx)
 	var renewer wait.Group
 	renewer.Start(func() {
-		wait.UntilWithContext(renewing, func(ctx context.Context) { _, _ = r.setHolder(ctx, holder) }, renewEvery) // the next try may work
+		wait.UntilWithContext(renewing, func(ctx context.Context) { _, _ = r.setHolder(ctx, holder) }, renewInterval) // the next try may work
 	})
 	select {
 	case <-ctx.Done():
 		err = ctx.Err()
-	case <-time.After(term):
+	case <-time.After(duration):
 		err = work()
 	}
 	stop()
@@ -76,24 +77,17 @@ func (r *Restorer) WithLease(ctx context.Context, work func() error) error {
 	return nil
 }
 
-// setHolder returns the term of the operator that it displaced.
-func (r *Restorer) setHolder(ctx context.Context, who string) (term time.Duration, err error) {
+// setHolder returns how long the operator that held the Lease may go on acting.
+func (r *Restorer) setHolder(ctx context.Context, identity string) (duration time.Duration, err error) {
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	err = retry.OnError(retry.DefaultBackoff, lostRace, func() error {
 		lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: r.OperatorNamespace, Name: operator.LeaseName}}
-		if err := r.Client.Get(ctx, r.leaseKey(), lease); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-		term = operatorTerm(lease)
-		lease.Spec.HolderIdentity, lease.Spec.RenewTime, lease.Spec.LeaseDurationSeconds = &who, new(metav1.NowMicro()), new(int32(heldFor.Seconds()))
-		if lease.ResourceVersion == "" {
-			return r.Client.Create(ctx, lease)
-		}
-		return r.Client.Update(ctx, lease)
+		_, err := controllerutil.CreateOrUpdate(ctx, r.Client, lease, func() error {
+			duration = operatorLeaseDuration(lease)
+			lease.Spec.HolderIdentity, lease.Spec.RenewTime, lease.Spec.LeaseDurationSeconds = &identity, new(metav1.NowMicro()), new(int32(leaseDuration.Seconds()))
+			return nil
+		})
+		return err
 	})
-	return term, err
-}
-
-func (r *Restorer) leaseKey() client.ObjectKey {
-	return client.ObjectKey{Namespace: r.OperatorNamespace, Name: operator.LeaseName}
+	return duration, err
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/target"
@@ -32,7 +33,7 @@ func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 	if t.unreadable != nil {
 		return nil, t.unreadable
 	}
-	c := &releaseClient{Client: r.Client, dryRun: r.DryRun, inventory: r.newInventory()}
+	c := &releaseClient{Client: r.Client, dryRun: r.DryRun, inventory: target.NewInventory(kinds.Builtin, r.OperatorNamespace)}
 	for _, o := range t.objects {
 		c.inventory.PutObject(o)
 	}
@@ -49,7 +50,7 @@ func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 		return c.writes, errors.New(result.Blocked)
 	case result.Guarded() && entry.Holds():
 		return c.writes, errors.New(result.Guard())
-	case entry.Stored() != nil: // the annotations outlast it
+	case entry.Stored() != nil: // the annotations are removed only after the record
 		if err := c.DeleteRecord(ctx, entry.Stored()); client.IgnoreNotFound(err) != nil {
 			return c.writes, err
 		}
@@ -86,7 +87,7 @@ func (c *releaseClient) Patch(ctx context.Context, patch object.Patch) (err erro
 	for _, field := range patch.Fields {
 		c.writes = append(c.writes, fmt.Sprintf("%s %s=%s", o.Ref().Qualified(), field.Name, cmp.Or(field.Value, "(absent)")))
 	}
-	if !c.dryRun && patch.Scales() && o.Fields[0].Writer == object.Tidetable { // only the whole object shows how to give that up
+	if !c.dryRun && patch.Scales() && o.Fields[0].Writer == object.Tidetable { // giving up the field needs the whole object's managedFields
 		return c.Refresh(ctx, o)
 	}
 	return nil

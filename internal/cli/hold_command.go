@@ -14,6 +14,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/plan"
@@ -22,14 +23,14 @@ import (
 
 const (
 	minLease = 3 * time.Second
-	// requestTimeout bounds the requests that no signal may cut short.
+	// requestTimeout bounds the requests that create and end the Override, since signals do not cancel them.
 	requestTimeout = 20 * time.Second
 	// exitSignalled, plus a signal's number, is how shells report death by that signal.
 	exitSignalled = 128
 )
 
-// holdWhile keeps an Override alive around a command. Stdout is the command's alone.
-func (o *holdOptions) holdWhile(ctx context.Context, override *v1alpha1.Override, what string, argv []string) error {
+// holdForCommand renews an Override while a command runs. Only the command writes to stdout.
+func (o *holdOptions) holdForCommand(ctx context.Context, override *v1alpha1.Override, summary string, argv []string) error {
 	switch _, err := exec.LookPath(argv[0]); {
 	case err != nil:
 		return invalidf("%w", err)
@@ -43,8 +44,8 @@ func (o *holdOptions) holdWhile(ctx context.Context, override *v1alpha1.Override
 	if _, life, _ := plan.CompileOverride("", &override.Spec, started); !life.Until.IsZero() {
 		limit = life.Until.Sub(started)
 	}
-	// The first lease is a length, and the later ones count from the creation, so this machine's clock may be wrong.
-	override.Spec.Until, override.Spec.For = nil, render.Length(min(o.lease, limit).Truncate(time.Second)+time.Second)
+	// The first lease is a duration, and renewals count from the creationTimestamp, so a wrong local clock does no harm.
+	override.Spec.Until, override.Spec.For = nil, render.Duration(min(o.lease, limit).Truncate(time.Second)+time.Second)
 
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}, signal.Ignored)...)
@@ -55,7 +56,7 @@ func (o *holdOptions) holdWhile(ctx context.Context, override *v1alpha1.Override
 	if err := o.create(creating, override); err != nil || o.dryRun != "" {
 		return err
 	}
-	o.say("%s by %s", what, reference(override))
+	o.logf("%s by %s", summary, overrideName(override))
 	defer o.release(ctx, override)
 
 	var background sync.WaitGroup
@@ -68,7 +69,7 @@ func (o *holdOptions) holdWhile(ctx context.Context, override *v1alpha1.Override
 	background.Go(func() { ready <- o.awaitCapacity(ctx, override.DeepCopy()) })
 	select {
 	case sig := <-signals:
-		return &exitError{code: exitSignalled + int(sig.(syscall.Signal))}
+		return exitSilently(exitSignalled + int(sig.(syscall.Signal)))
 	case err := <-ready:
 		if err != nil {
 			return fmt.Errorf("%w; the command was not run", err)
@@ -80,39 +81,32 @@ func (o *holdOptions) holdWhile(ctx context.Context, override *v1alpha1.Override
 // renew moves the end of the Override forward, until the context or the Override ends.
 func (o *holdOptions) renew(ctx context.Context, override *v1alpha1.Override, started time.Time, limit time.Duration) {
 	interval := o.lease / 6
-	ticker := o.clock.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		// A timestamp drops the fraction of a second, which the end makes up for.
+	_ = wait.PollUntilContextCancel(ctx, interval, true, func(ctx context.Context) (ended bool, _ error) {
+		// A timestamp drops the fraction of a second, so one second is added.
 		until := override.CreationTimestamp.Add(min(o.clock.Since(started)+o.lease, limit) + time.Second)
 		request, cancel := context.WithTimeout(ctx, max(interval, minLease))
+		defer cancel()
 		err := o.patch(request, override, fmt.Sprintf(`{"for":null,"until":%q}`, until.UTC().Format(time.RFC3339)))
-		cancel()
 		switch {
 		case ctx.Err() != nil:
-			return
 		case apierrors.IsNotFound(err) || override.Spec.Done:
-			o.say("warning: %s has ended, so the capacity is no longer held", reference(override))
-			return
+			o.logf("warning: %s has ended, so the capacity is no longer held", overrideName(override))
+			return true, nil
 		case err != nil:
-			o.say("warning: %s lapses unless it can be renewed: %v", reference(override), err)
+			o.logf("warning: %s lapses unless it can be renewed: %v", overrideName(override), err)
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C():
-		}
-	}
+		return false, nil
+	})
 }
 
 func (o *holdOptions) release(ctx context.Context, override *v1alpha1.Override) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
 	if err := o.end(ctx, override.DeepCopy()); err != nil {
-		o.say("warning: %s could not be released, and lapses within %s: %v", reference(override), render.Length(o.lease), err)
+		o.logf("warning: %s could not be released, and lapses within %s: %v", overrideName(override), render.Duration(o.lease), err)
 		return
 	}
-	o.say("released %s", reference(override))
+	o.logf("released %s", overrideName(override))
 }
 
 // runCommand passes on the signals, and returns the command's exit code as an error.
@@ -137,9 +131,9 @@ func (app *app) runCommand(argv []string, signals <-chan os.Signal) error {
 				return err
 			}
 			if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
-				return &exitError{code: exitSignalled + int(status.Signal())}
+				return exitSilently(exitSignalled + int(status.Signal()))
 			}
-			return &exitError{code: exit.ExitCode()}
+			return exitSilently(exit.ExitCode())
 		}
 	}
 }

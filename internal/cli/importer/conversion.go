@@ -3,9 +3,8 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"slices"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -23,76 +22,75 @@ var (
 	annotationsPath = field.NewPath("metadata", "annotations")
 )
 
-// change is the import of one object, or of a few that belong together. It is made whole or not at all.
-type change struct {
+// conversion is the import of one object, or of a few that belong together. If any part is refused, none of it is output.
+type conversion struct {
 	*input
 	findings []manifest.Finding
-	objects  []*object
+	objects  []*newObject
 	removed  []*manifest.Document
 	edited   []*manifest.Document
 	steps    []step
 }
 
-// object is one of Tidetable's, with the name that it would like.
-type object struct {
+// newObject is one of Tidetable's objects. Its name gets a suffix if it is taken.
+type newObject struct {
 	kind, namespace, name string
-	sources               []*manifest.Document
+	importedFrom          []*manifest.Document
 	spec                  json.RawMessage
 
 	schedule *v1alpha1.ScheduleSpec // nil for other kinds
-	subject  v1alpha1.Target        // the workload behind its target
+	workload v1alpha1.Target        // the workload behind its target
 }
 
-// convertEach makes a change of each item.
-func convertEach[T any](in *input, items []T, convert func(*change, T)) []*change {
-	changes := make([]*change, len(items))
+// convertEach converts the items in parallel.
+func convertEach[T any](in *input, items []T, convert func(*conversion, T)) []*conversion {
+	conversions := make([]*conversion, len(items))
 	parallel.For(len(items), func(i int) {
-		changes[i] = &change{input: in}
-		convert(changes[i], items[i])
+		conversions[i] = &conversion{input: in}
+		convert(conversions[i], items[i])
 	})
-	return changes
+	return conversions
 }
 
-// place is a field of an input document.
-type place struct {
+// fieldRef is a field of an input document.
+type fieldRef struct {
 	doc  *manifest.Document
 	path *field.Path
 }
 
-func (p place) child(name string, more ...string) place {
-	return place{p.doc, p.path.Child(name, more...)}
+func (p fieldRef) child(name string, more ...string) fieldRef {
+	return fieldRef{p.doc, p.path.Child(name, more...)}
 }
-func (p place) index(i int) place { return place{p.doc, p.path.Index(i)} }
+func (p fieldRef) index(i int) fieldRef { return fieldRef{p.doc, p.path.Index(i)} }
 
-func specOf(doc *manifest.Document) place { return place{doc, specPath} }
+func specOf(doc *manifest.Document) fieldRef { return fieldRef{doc, specPath} }
 
-func (c *change) warn(at place, format string, args ...any) {
+func (c *conversion) warn(at fieldRef, format string, args ...any) {
 	var problems problem.List
 	problems.Warn(at.path, format, args...)
 	c.findings = append(c.findings, at.doc.Findings(problems)...)
 }
 
-func (c *change) refuse(at place, format string, args ...any) {
+func (c *conversion) refuse(at fieldRef, format string, args ...any) {
 	var problems problem.List
 	problems.Refuse(at.path, format, args...)
 	c.findings = append(c.findings, at.doc.Findings(problems)...)
 }
 
-func (c *change) refused() bool {
-	return slices.ContainsFunc(c.findings, func(f manifest.Finding) bool { return !f.Warning })
-}
+func (c *conversion) refused() bool { return manifest.Refused(c.findings) }
 
-// foreign is another tool's object, whose spec has every key that the importer knows.
-type foreign[Spec any] struct {
-	metav1.TypeMeta `json:",inline"`
-	Metadata        metav1.ObjectMeta `json:"metadata"`
-	Spec            Spec              `json:"spec"`
-	Status          json.RawMessage   `json:"status"`
+// kubeObject is a Kubernetes object with a spec of the given type.
+type kubeObject[Spec any] struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Metadata   metav1.ObjectMeta `json:"metadata"`
+	Spec       Spec              `json:"spec"`
+	Status     json.RawMessage   `json:"status,omitempty"`
 }
 
 // decode warns of each key that would be dropped because the importer does not know it.
-func decode[Spec any](c *change, doc *manifest.Document) (*foreign[Spec], bool) {
-	var object foreign[Spec]
+func decode[Spec any](c *conversion, doc *manifest.Document) (*kubeObject[Spec], bool) {
+	var object kubeObject[Spec]
 	problems := doc.DecodeLenient(&object)
 	for i, p := range problems {
 		if p.Warning {
@@ -103,15 +101,8 @@ func decode[Spec any](c *change, doc *manifest.Document) (*foreign[Spec], bool) 
 	return &object, !problems.Refused()
 }
 
-// status returns one text of the status, which an object from a file seldom has.
-func (f *foreign[Spec]) status(name string) string {
-	var texts map[string]string
-	_ = json.Unmarshal(f.Status, &texts) // values that are no text are skipped
-	return texts[name]
-}
-
-// zone checks a zone's name. Where there is none, the old controller's own counts.
-func (c *change) zone(at place, name string) string {
+// zone checks a zone's name. The default is the zone of the old controller.
+func (c *conversion) zone(at fieldRef, name string) string {
 	if name = cmp.Or(name, c.ControllerZone); name == "" {
 		c.warn(at, "names no time zone, so the old controller's own counts; read as UTC unless you pass --controller-zone")
 		return utc
@@ -123,11 +114,11 @@ func (c *change) zone(at place, name string) string {
 	return name
 }
 
-func (c *change) add(o *object, spec any) {
-	for _, source := range o.sources {
-		if len(validation.IsDNS1123Subdomain(source.Name)) > 0 {
-			c.refuse(place{source, field.NewPath("metadata", "name")},
-				"%q cannot be a name; use lower-case letters, digits, dashes and dots, such as web", source.Name)
+func (c *conversion) add(o *newObject, spec any) {
+	for _, doc := range o.importedFrom {
+		if len(validation.IsDNS1123Subdomain(doc.Name)) > 0 {
+			c.refuse(fieldRef{doc, field.NewPath("metadata", "name")},
+				"%q cannot be a name; use lower-case letters, digits, dashes and dots, such as web", doc.Name)
 		}
 	}
 	o.spec = mustJSON(spec)
@@ -135,14 +126,14 @@ func (c *change) add(o *object, spec any) {
 }
 
 // edit keeps another tool's object in a changed form, without what the API server added to it.
-func (c *change) edit(doc *manifest.Document, change func(spec map[string]any)) {
+func (c *conversion) edit(doc *manifest.Document, mutate func(spec map[string]any)) {
 	var u unstructured.Unstructured
 	if err := u.UnmarshalJSON(doc.JSON); err != nil {
-		c.refuse(place{doc: doc}, "%v", err)
+		c.refuse(fieldRef{doc: doc}, "%v", err)
 		return
 	}
 	if spec, ok := u.Object["spec"].(map[string]any); ok {
-		change(spec)
+		mutate(spec)
 	}
 	delete(u.Object, "status")
 	for _, name := range []string{"managedFields", "resourceVersion", "uid", "generation", "creationTimestamp", "finalizers"} {
@@ -163,10 +154,4 @@ func textAt(mapping any, name string) string {
 }
 
 // mustJSON encodes a value that was decoded from JSON, or is one of the API's types.
-func mustJSON(value any) []byte {
-	data, err := json.Marshal(value)
-	if err != nil {
-		panic(fmt.Sprintf("encoding %T: %v", value, err))
-	}
-	return data
-}
+func mustJSON(value any) []byte { return lo.Must(json.Marshal(value)) }

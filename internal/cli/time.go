@@ -12,14 +12,14 @@ import (
 // zoneFlag is the zone in which local times are read and shown.
 type zoneFlag string
 
-func (z *zoneFlag) add(flags *pflag.FlagSet, absent string) {
-	flags.StringVar((*string)(z), "zone", "", "The IANA time zone of local times; "+absent)
+func (z *zoneFlag) add(flags *pflag.FlagSet, defaultUsage string) {
+	flags.StringVar((*string)(z), "zone", "", "The IANA time zone of local times; "+defaultUsage)
 }
 
-const sharedZone = "by default the Schedules' own if they share one, else UTC"
+const sharedZoneUsage = "by default the Schedules' own if they share one, else UTC"
 
-// of returns the zone for these targets. It is never the machine's.
-func (z zoneFlag) of(targets []*timeline.Target) (*time.Location, error) {
+// location returns the zone for these targets. It ignores the machine's, so that the output is the same everywhere.
+func (z zoneFlag) location(targets []*timeline.Target) (*time.Location, error) {
 	if zones := timeline.Zones(targets); z == "" && len(zones) == 1 {
 		return zones[0], nil
 	}
@@ -52,5 +52,3 @@ func parseInstant(flag, text string, base, now time.Time, zone *time.Location) (
 	}
 	return t, nil
 }
-
-func (app *app) now() time.Time { return app.clock.Now().UTC().Truncate(time.Second) }
