@@ -9,31 +9,28 @@ import (
 
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/parallel"
 )
-
-// identity tells apart kinds of the same name, as mercari's SpannerAutoscaler and Tidetable's.
-type identity struct {
-	group schema.GroupKind
-	key
-}
 
 // merge applies the conversions that were not refused.
 func merge(in *input, conversions []*conversion) Result {
 	if len(conversions) == 0 {
 		return Result{Documents: in.docs}
 	}
-	identify := func(doc *manifest.Document) identity { return identity{doc.GVK.GroupKind(), in.keyOf(doc)} }
+	// The group tells mercari's SpannerAutoscaler from Tidetable's.
+	refOf := func(doc *manifest.Document) object.Ref {
+		return object.Ref{GroupKind: doc.GVK.GroupKind(), Namespace: in.keyOf(doc).namespace, Name: doc.Name}
+	}
 	var result Result
 	var objects []*newObject
 	var edited []*manifest.Document
 	var steps []step
-	replaced := map[identity]*manifest.Document{}
+	replaced := map[object.Ref]*manifest.Document{}
 	for _, c := range conversions {
 		if c.refused() {
 			// Warnings about a refused import are dropped, except those about an ignored key, which may be the cause.
@@ -45,10 +42,10 @@ func merge(in *input, conversions []*conversion) Result {
 		result.Findings = append(result.Findings, c.findings...)
 		objects, edited, steps = append(objects, c.objects...), append(edited, c.edited...), append(steps, c.steps...)
 		for _, doc := range c.removed {
-			replaced[identify(doc)] = nil
+			replaced[refOf(doc)] = nil
 		}
 		for _, doc := range c.edited {
-			replaced[identify(doc)] = doc
+			replaced[refOf(doc)] = doc
 		}
 	}
 	result.Findings = lo.Uniq(append(result.Findings, checkOverlaps(in, objects)...))
@@ -58,11 +55,11 @@ func merge(in *input, conversions []*conversion) Result {
 	parallel.For(len(objects), func(i int) { added[i] = objects[i].document() })
 
 	for _, doc := range in.docs {
-		if replacement, ok := replaced[identify(doc)]; !ok {
+		if replacement, ok := replaced[refOf(doc)]; !ok {
 			result.Documents = append(result.Documents, doc)
 		} else if replacement != nil {
 			result.Documents = append(result.Documents, replacement)
-			replaced[identify(doc)] = nil
+			replaced[refOf(doc)] = nil
 		}
 	}
 	result.Documents = append(result.Documents, added...)
