@@ -76,7 +76,7 @@ func (app *app) restoreAll(ctx context.Context, restorer *restore.Restorer) erro
 			return err
 		}
 		for _, t := range left {
-			if name := t.Key.Qualified(); held[name] == "" && t.Managed() {
+			if name := t.Key.Qualified(); held[name] == "" && t.Chosen() {
 				held[name] = "it was taken again, so an operator is running; stop it"
 			}
 		}

@@ -31,8 +31,8 @@ type Target struct {
 	unreadable    error
 }
 
-// Managed reports whether the target has a record or an annotation, and not only an entry in its managedFields.
-func (t Target) Managed() bool {
+// Chosen reports whether the target has a record or an annotation, and not only an entry in its managedFields.
+func (t Target) Chosen() bool {
 	return t.record != nil || slices.ContainsFunc(t.objects, (*object.Object).Annotated)
 }
 
