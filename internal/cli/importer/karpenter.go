@@ -34,7 +34,7 @@ func (c *conversion) karpenter(doc *manifest.Document) {
 	var pool kubeObject[nodePoolSpec]
 	problems := doc.Decode(&pool)
 	budgets := pool.Spec.Disruption.Budgets
-	if !slices.ContainsFunc(budgets, scheduled) || c.alreadySelected(doc, pool.Metadata.Labels) || slices.ContainsFunc(pool.Metadata.ManagedFields, tidetableManagesBudgets) {
+	if !slices.ContainsFunc(budgets, scheduled) || c.alreadySelected(doc, pool.Metadata.Labels) || writtenByTidetable(&pool.Metadata) {
 		return
 	}
 	if c.findings = doc.Findings(problems); c.refused() {
@@ -78,8 +78,11 @@ func (c *conversion) karpenter(doc *manifest.Document) {
 
 var karpenterDefaultNodes = intstr.FromString("10%")
 
-func tidetableManagesBudgets(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == v1alpha1.FieldManager && entry.FieldsV1 != nil && strings.Contains(string(mustJSON(entry.FieldsV1)), `"f:budgets"`)
+// writtenByTidetable reports whether a pool's budgets may be Tidetable's. It owns the field only where it may not annotate.
+func writtenByTidetable(pool *metav1.ObjectMeta) bool {
+	return metav1.HasAnnotation(*pool, v1alpha1.OriginalsAnnotation) || slices.ContainsFunc(pool.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == v1alpha1.FieldManager && entry.FieldsV1 != nil && strings.Contains(string(mustJSON(entry.FieldsV1)), `"f:budgets"`)
+	})
 }
 
 func (c *conversion) scheduledBudget(sb *scheduleBuilder, at fieldRef, b budget.Budget, allowance plan.Allowance, base plan.Disruption) {

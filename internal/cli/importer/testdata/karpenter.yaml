@@ -46,6 +46,18 @@ spec:
 apiVersion: karpenter.sh/v1
 kind: NodePool
 metadata:
+  name: annotated
+  annotations:
+    tidetable.dev/originals: '{"object":"NodePool/annotated","fields":{"budgets":{"original":null,"held":[[{"nodes":"0","schedule":"0 9 1 3 *","duration":"8h0m0s"}]]}}}'
+spec:
+  disruption:
+    consolidateAfter: 0s
+    budgets:
+    - {nodes: "0", schedule: "0 9 1 3 *", duration: 8h0m0s}
+---
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata:
   name: chosen
   labels: {team: a}
 spec:
