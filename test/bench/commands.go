@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,6 +16,21 @@ import (
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
+// deployment is text, and no builder's, since its spelling is part of what the commands are timed on.
+const deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata: {namespace: %[1]q, name: %[2]q, labels: {app: %[2]q}}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: %[2]q}}
+  template:
+    metadata: {labels: {app: %[2]q}}
+    spec:
+      containers:
+      - {name: app, image: example.invalid/app, resources: {requests: {cpu: 100m}}}
+---
+`
+
 // measureCommands times the command line on files, from its start to its exit. Every workload's manifest is among them.
 func (b *bench) measureCommands(ctx context.Context) error {
 	dir, err := os.MkdirTemp("", "tidetable-bench-")
@@ -29,7 +43,7 @@ func (b *bench) measureCommands(ctx context.Context) error {
 		return err
 	}
 	schedule := func(l layout, i int) (string, error) {
-		text, err := yaml.Marshal(l.schedule(i, onSale))
+		text, err := yaml.Marshal(l.schedule(i, onSale).Obj())
 		return string(text), err
 	}
 	foreign := func(l layout, i int) (string, error) {
@@ -79,7 +93,7 @@ func writeManifests(file string, l layout, manifest func(layout, int) (string, e
 		if err != nil {
 			return err
 		}
-		text.WriteString(controlplane.Deployment(l.meta(i).Namespace, l.meta(i).Name, 2) + document + "---\n")
+		text.WriteString(fmt.Sprintf(deployment, l.meta(i).Namespace, l.meta(i).Name) + document + "---\n")
 	}
 	return os.WriteFile(file, text.Bytes(), 0o644)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 // edge is what one edge cost.
@@ -87,7 +88,7 @@ func (s *series) round(ctx context.Context) error {
 	if !both {
 		closes = opens.Add(time.Hour)
 	}
-	if err := s.program(ctx, between(opens, closes)); err != nil {
+	if err := s.setWindow(ctx, build.Between(opens, closes)); err != nil {
 		return err
 	}
 	o, err := s.startOperator(ctx, s.fleet)

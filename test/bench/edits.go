@@ -2,18 +2,15 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 // onSale is a window that is closed until the Calendar is edited.
-var onSale = v1alpha1.Span{Calendar: "sale"}
+var onSale = build.OnDatesOf("sale")
 
 // atRest measures the floor, then calls measure with an operator that has nothing to do.
 func (b *bench) atRest(ctx context.Context, measure func(f *fleet, o *operator, floor time.Duration) error) error {
@@ -26,7 +23,7 @@ func (b *bench) atRest(ctx context.Context, measure func(f *fleet, o *operator, 
 	if err != nil {
 		return err
 	}
-	if err := f.program(ctx, onSale); err != nil {
+	if err := f.setWindow(ctx, onSale); err != nil {
 		return err
 	}
 	o, err := b.startOperator(ctx, f)
@@ -41,11 +38,7 @@ func (b *bench) measureOverrides(ctx context.Context) error {
 	return b.atRest(ctx, func(f *fleet, o *operator, _ time.Duration) error {
 		var delays []time.Duration
 		for i := range min(b.edges, f.targets) {
-			override := &v1alpha1.Override{ObjectMeta: f.meta(i), Spec: v1alpha1.OverrideSpec{
-				Target: v1alpha1.Target{Kind: "Deployment", Name: f.meta(i).Name},
-				Set:    v1alpha1.Settings{Min: new(int32(heldReplicas))},
-				For:    "1h",
-			}}
+			override := build.Override(f.meta(i).Name, build.Min(heldReplicas)).Namespace(f.meta(i).Namespace).Target("Deployment", f.meta(i).Name).For("1h").Obj()
 			sent := time.Now()
 			if err := f.Client.Create(ctx, override); err != nil {
 				return err
@@ -70,11 +63,10 @@ func (b *bench) measureCalendar(ctx context.Context) error {
 		today := time.Now().AddDate(0, 0, -2).Format(time.DateOnly) + ".." + time.Now().AddDate(0, 0, 2).Format(time.DateOnly) // in every zone
 		var delays, busy []time.Duration
 		for i := range b.edges {
-			patch := fmt.Appendf(nil, `{"spec":{"dates":[%q]}}`, []string{today, "2099-01-01"}[i%2])
-			calendar := &v1alpha1.Calendar{}
-			calendar.Name = onSale.Calendar
+			patch := framework.MergePatch(`{"spec":{"dates":[%q]}}`, []string{today, "2099-01-01"}[i%2])
+			calendar := build.Calendar(onSale.Calendar).Obj()
 			sent := time.Now()
-			if err := f.Client.Patch(ctx, calendar, client.RawPatch(types.MergePatchType, patch)); err != nil {
+			if err := f.Client.Patch(ctx, calendar, patch); err != nil {
 				return err
 			}
 			writes, err := o.await(ctx, sent, isTargetWrite, f.targets)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 // measureFailover ends the leader just before an edge, once in each way, and times the standby's first write from the signal.
@@ -25,7 +26,7 @@ func (b *bench) measureFailover(ctx context.Context) error {
 
 func (b *bench) failOver(ctx context.Context, f *fleet, way, goal string, end func(*controlplane.Process) error) error {
 	distant := time.Now().Add(time.Hour)
-	if err := f.program(ctx, between(distant, distant.Add(time.Hour))); err != nil {
+	if err := f.setWindow(ctx, build.Between(distant, distant.Add(time.Hour))); err != nil {
 		return err
 	}
 	leader, err := b.startOperator(ctx, f)
@@ -43,7 +44,7 @@ func (b *bench) failOver(ctx context.Context, f *fleet, way, goal string, end fu
 	for notice := 4 * time.Second; !time.Now().Before(signalled); notice *= 2 { // until the leader is at rest in time
 		edited := time.Now()
 		due := wholeSecondAfter(edited.Add(notice))
-		if err := f.program(ctx, between(due, distant)); err != nil {
+		if err := f.setWindow(ctx, build.Between(due, distant)); err != nil {
 			return err
 		}
 		if _, err := leader.settle(ctx, edited, f.schedules()); err != nil {

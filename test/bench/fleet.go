@@ -7,13 +7,10 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-	appsv1 "k8s.io/api/apps/v1"
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 const (
@@ -68,8 +65,8 @@ type fleet struct {
 	account *controlplane.User // the operator's
 	// replicas is the count that the last pass of the floor left.
 	replicas int
-	// programmed is true once the Schedules exist.
-	programmed bool
+	// scheduled is true once the Schedules exist.
+	scheduled bool
 }
 
 func (b *bench) startFleet(ctx context.Context, l layout, o controlplane.Options) (*fleet, error) {
@@ -99,26 +96,17 @@ func (f *fleet) populate(ctx context.Context) (err error) {
 		return err
 	}
 	err = inParallel(ctx, f.namespaces(), func(ctx context.Context, i int) error {
-		return f.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: f.meta(i).Namespace, Labels: teamLabels}})
+		return f.Client.Create(ctx, build.Namespace(f.meta(i).Namespace).Label("tier", "team").Obj())
 	})
 	if err != nil {
 		return err
 	}
-	var model appsv1.Deployment
-	if err := yaml.Unmarshal([]byte(controlplane.Deployment("", "app", 1)), &model); err != nil {
-		return err
-	}
 	return inParallel(ctx, f.targets+f.unrelated, func(ctx context.Context, i int) error {
-		deployment := &appsv1.Deployment{ObjectMeta: f.meta(i), Spec: *model.Spec.DeepCopy()}
-		deployment.Labels = map[string]string{"app": deployment.Name}
-		deployment.Spec.Selector.MatchLabels, deployment.Spec.Template.Labels = deployment.Labels, deployment.Labels
-		if err := f.Client.Create(ctx, deployment); err != nil || i >= f.autoscaled {
+		meta := f.meta(i)
+		if err := f.Client.Create(ctx, build.Deployment(meta.Name).Namespace(meta.Namespace).Replicas(1).Obj()); err != nil || i >= f.autoscaled {
 			return err
 		}
-		return f.Client.Create(ctx, &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: f.meta(i), Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
-			ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: deployment.Name},
-			MaxReplicas:    2 * heldReplicas,
-		}})
+		return f.Client.Create(ctx, build.HPA(meta.Name).Namespace(meta.Namespace).Max(2*heldReplicas).Obj())
 	})
 }
 

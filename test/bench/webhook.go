@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 const warmUp = 10
@@ -27,7 +28,7 @@ func (b *bench) measureWebhook(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := f.program(ctx, between(time.Now().Add(-time.Hour), time.Now().Add(time.Hour))); err != nil {
+	if err := f.setWindow(ctx, build.Between(time.Now().Add(-time.Hour), time.Now().Add(time.Hour))); err != nil {
 		return err
 	}
 	if _, err := b.startOperator(ctx, f); err != nil {
@@ -56,7 +57,7 @@ func (b *bench) addOverhead(subject string, without, with []time.Duration, goal 
 func (f *fleet) dryRuns(ctx context.Context, count int) ([]time.Duration, error) {
 	var times []time.Duration
 	for i := range warmUp + count {
-		schedule, sent := f.schedule(f.targets+i, onSale), time.Now()
+		schedule, sent := f.schedule(f.targets+i, onSale).Obj(), time.Now()
 		if err := f.Client.Create(ctx, schedule, client.DryRunAll); err != nil {
 			return nil, err
 		}

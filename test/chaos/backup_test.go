@@ -9,79 +9,81 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidetable.dev/tidetable/test/framework"
 )
 
-// standStill holds the users back, kills the operator and closes the proxy. It returns how to let the users go on.
-func (w *world) standStill(why string) (resume func()) {
-	time.Sleep(between(w.random, 0, spell))
-	w.users.Lock()
-	w.awaitLanes((*lane).annotated)
-	w.kill(w.operator, why)
-	w.proxy.open.Lock()
-	return w.users.Unlock
+// stopEverything holds the users back, kills the operator and closes the proxy. It returns how to let the users go on.
+func (r *run) stopEverything(why string) (resume func()) {
+	time.Sleep(between(r.random, 0, faultLength))
+	r.users.Lock()
+	r.awaitTargets((*target).annotated)
+	r.kill(r.operator, why)
+	r.proxy.open.Lock()
+	return r.users.Unlock
 }
 
-// restoreBackup backs everything up at the instant of a kill, deletes it, and restores it. In a third of the lanes the
+// restoreBackup backs everything up at the instant of a kill, deletes it, and restores it. In a third of the targets the
 // target comes back only after the operator, and in another third the record does.
-func (w *world) restoreBackup() {
-	defer w.standStill("for a backup")()
-	late := map[*lane]func(){}
-	for _, l := range w.lanes {
-		l.mu.Lock()
-		steps := l.replaceAllButMainAndRecord()
-		if i := w.random.IntN(3); i < len(steps) {
-			late[l] = steps[i]
+func (r *run) restoreBackup() {
+	defer r.stopEverything("for a backup")()
+	late := map[*target]func(){}
+	for _, tg := range r.targets {
+		tg.mu.Lock()
+		steps := tg.replaceAllButMainAndRecord()
+		if i := r.random.IntN(3); i < len(steps) {
+			late[tg] = steps[i]
 			steps = slices.Delete(steps, i, i+1)
 		}
 		for _, restore := range steps {
 			restore()
 		}
-		l.mu.Unlock()
+		tg.mu.Unlock()
 	}
-	w.proxy.open.Unlock()
+	r.proxy.open.Unlock()
 
-	w.operator = w.launch(false)
-	w.awaitWatching(w.operator)
-	time.Sleep(spell / 2)
-	for l, restore := range late {
-		l.mu.Lock()
+	r.operator = r.launch(false)
+	r.awaitWatching(r.operator)
+	time.Sleep(faultLength / 2)
+	for tg, restore := range late {
+		tg.mu.Lock()
 		restore()
-		l.mu.Unlock()
+		tg.mu.Unlock()
 	}
 }
 
 // replaceAllButMainAndRecord deletes those two, and returns how to restore each.
-func (l *lane) replaceAllButMainAndRecord() []func() {
-	for _, gvk := range []schema.GroupVersionKind{l.scheduleKind(), overrideKind} {
-		if o := l.backUp(gvk); o != nil {
-			l.check(l.Client.Create(l.ctx, o))
+func (tg *target) replaceAllButMainAndRecord() []func() {
+	for _, gvk := range []schema.GroupVersionKind{tg.scheduleKind(), overrideKind} {
+		if o := tg.backUp(gvk); o != nil {
+			tg.checkOwn(tg.Client.Create(tg.ctx, o))
 		}
 	}
-	if l.shape.autoscaler {
-		l.restoreTarget(l.shape, l.backUp(l.shape.GroupVersionKind))
+	if tg.kind.autoscaler {
+		tg.restoreTarget(tg.kind, tg.backUp(tg.kind.GroupVersionKind))
 	}
-	l.scaling = nil // it now looks like a declaration
-	main, record := l.backUp(l.main().GroupVersionKind), l.backUp(recordKind)
-	l.readRecord()
+	tg.scaling = nil // it now looks like a declaration
+	main, record := tg.backUp(tg.main().GroupVersionKind), tg.backUp(recordKind)
+	tg.readRecord()
 	return []func(){
-		func() { l.restoreTarget(l.main(), main) },
+		func() { tg.restoreTarget(tg.main(), main) },
 		func() {
 			if record != nil {
-				l.check(client.IgnoreAlreadyExists(l.Client.Create(l.ctx, record)))
-				l.note("its record is restored:%s", l.readRecord())
+				tg.checkOwn(client.IgnoreAlreadyExists(tg.Client.Create(tg.ctx, record)))
+				tg.note("its record is restored:%s", tg.readRecord())
 			}
 		},
 	}
 }
 
 // backUp deletes an object, and returns what a backup keeps of it.
-func (l *lane) backUp(gvk schema.GroupVersionKind) *unstructured.Unstructured {
-	o := l.fetch(gvk)
+func (tg *target) backUp(gvk schema.GroupVersionKind) *unstructured.Unstructured {
+	o := tg.fetch(gvk)
 	if o == nil {
 		return nil
 	}
-	l.remove(gvk)
-	kept := l.object(gvk)
+	tg.remove(gvk)
+	kept := tg.object(gvk)
 	kept.SetLabels(o.GetLabels())
 	kept.SetAnnotations(o.GetAnnotations())
 	kept.Object["spec"] = o.Object["spec"]
@@ -89,15 +91,15 @@ func (l *lane) backUp(gvk schema.GroupVersionKind) *unstructured.Unstructured {
 }
 
 // restoreTarget leaves every field to the restoring tool, or else leaves no managedFields at all.
-func (l *lane) restoreTarget(s *shape, o *unstructured.Unstructured) {
+func (tg *target) restoreTarget(s *kind, o *unstructured.Unstructured) {
 	if o == nil {
 		return
 	}
-	l.check(l.Client.Create(l.ctx, o, client.FieldOwner("restore")))
-	if l.world.random.IntN(2) == 0 {
-		l.check(l.Client.Patch(l.ctx, o, mergePatch(`{"metadata":{"managedFields":[{}]}}`)))
+	tg.checkOwn(tg.Client.Create(tg.ctx, o, client.FieldOwner("restore")))
+	if tg.run.random.IntN(2) == 0 {
+		tg.checkOwn(tg.Client.Patch(tg.ctx, o, framework.MergePatch(`{"metadata":{"managedFields":[{}]}}`)))
 	}
-	l.sight(s, o)
-	l.note("%s is restored @%s, with %d field managers", s.Kind, o.GetResourceVersion(), len(o.GetManagedFields()))
-	l.leaveCount()
+	tg.observe(s, o)
+	tg.note("%s is restored @%s, with %d field managers", s.Kind, o.GetResourceVersion(), len(o.GetManagedFields()))
+	tg.leaveCount()
 }

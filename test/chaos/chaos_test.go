@@ -22,12 +22,13 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
 )
 
 var (
 	kills    = flag.Int("kills", 12, "kill the operator at least this many times")
 	seed     = flag.Uint64("seed", 1, "the seed of every choice")
-	only     = flag.String("only", "", "besides the kills, strike only with the faults that have this in their name")
+	only     = flag.String("only", "", "besides the kills, inject only the faults that have this in their name")
 	patience = flag.Duration("patience", controlplane.Patience, "how long a target may take to converge")
 )
 
@@ -39,59 +40,58 @@ func TestChaos(t *testing.T) {
 	if len(chosen) == 0 {
 		t.Fatalf("-only: no fault has %q in its name", *only)
 	}
-	w := newWorld(t)
-	defer w.report(time.Now())
-	ctx, stopUsers := context.WithCancel(w.ctx)
+	r := newRun(t)
+	defer r.report(time.Now())
+	ctx, stopUsers := context.WithCancel(r.ctx)
 	var users sync.WaitGroup
 	defer users.Wait()
 	defer stopUsers()
-	users.Go(func() { w.eachLane(func(l *lane) { l.use(ctx) }) })
+	users.Go(func() { r.eachTarget(func(tg *target) { tg.use(ctx) }) })
 
 	rounds := max(len(chosen), *kills/killsPerRound)
 	for round := range rounds {
 		if round%len(chosen) == 0 {
-			w.random.Shuffle(len(chosen), func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
+			r.random.Shuffle(len(chosen), func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
 		}
-		w.killRepeatedly(max(1, (*kills-w.aims)/(rounds-round)))
-		w.awaitWatching(w.operator)
+		r.killRepeatedly(max(1, (*kills-r.attempts)/(rounds-round)))
+		r.awaitWatching(r.operator)
 		f := chosen[round%len(chosen)]
-		w.announce("fault: %s", f.name)
-		w.figures.add("fault: " + f.name)
-		f.strike(w)
-		w.converge((*lane).settled)
+		r.announce("fault: %s", f.name)
+		r.counters.add("fault: " + f.name)
+		f.inject(r)
+		r.converge((*target).settled)
 	}
 
 	stopUsers()
 	users.Wait()
-	w.eachLane(func(l *lane) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.deleteSchedule()
-		l.remove(overrideKind)
-		l.override.add()
+	r.eachTarget(func(tg *target) {
+		tg.mu.Lock()
+		defer tg.mu.Unlock()
+		tg.deleteSchedule()
+		tg.remove(overrideKind)
+		tg.override.add()
 	})
-	w.converge((*lane).settled)
-	w.jump(2 * time.Hour) // past any time for which a record is kept
-	w.converge((*lane).givenBack)
+	r.converge((*target).settled)
+	r.jump(2 * time.Hour) // past any time for which a record is kept
+	r.converge((*target).givenBack)
 }
 
-// world is one run.
-type world struct {
-	*controlplane.ControlPlane
-	t       *testing.T
-	ctx     context.Context
-	clock   *wallClock
-	proxy   *proxy
-	lanes   []*lane
-	figures *figures
+// run is the cluster, the operators and the targets of one run.
+type run struct {
+	*framework.Cluster
+	ctx      context.Context
+	clock    *wallClock
+	proxy    *proxy
+	targets  []*target
+	counters *counters
 	// users is read-locked by each action of a user.
 	users   sync.RWMutex
 	closing sync.WaitGroup
 
-	// These are the faults'.
+	// Only the faults use these.
 	random   *rand.Rand
 	operator *operator
-	aims     int
+	attempts int
 
 	mu        sync.Mutex
 	operators []*operator
@@ -99,105 +99,95 @@ type world struct {
 	began     time.Time
 }
 
-func newWorld(t *testing.T) *world {
-	cluster, err := controlplane.Start(t.Context(), controlplane.Options{Peers: []controlplane.Peer{controlplane.KEDA, controlplane.Karpenter}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(cluster.Stop)
+func newRun(t *testing.T) *run {
+	// Shared, since a control plane of the test's own would show the log of every operator that has run.
+	shared := &framework.Shared{Options: controlplane.Options{Peers: []controlplane.Peer{controlplane.KEDA, controlplane.Karpenter}}}
+	t.Cleanup(shared.Stop)
+	cluster := shared.Cluster(t)
 	streams := uint64(0)
 	random := func() *rand.Rand {
 		streams++
 		return rand.New(rand.NewPCG(*seed, streams))
 	}
-	w := &world{
-		ControlPlane: cluster, t: t, ctx: context.WithoutCancel(t.Context()), random: random(), began: time.Now(),
-		clock:   &wallClock{path: filepath.Join(cluster.Dir, "clock"), eras: []era{{}}},
-		figures: &figures{counts: map[string]int{originalLost: 0, earlyWrite: 0, notConverged: 0, heldValueMoved: 0}},
+	r := &run{
+		Cluster: cluster, ctx: context.WithoutCancel(t.Context()), random: random(), began: time.Now(),
+		clock:    &wallClock{path: filepath.Join(cluster.Dir, "clock"), periods: []period{{}}},
+		counters: &counters{counts: map[string]int{originalLost: 0, earlyWrite: 0, notConverged: 0, heldValueMoved: 0}},
 	}
-	w.must(w.clock.jump(0))
-	user, err := w.OperatorUser()
-	w.must(err)
-	w.proxy = newProxy(w, user.Config, random())
-	for i, s := range []*shape{deployment, deployment, deployment, deployment, statefulSet, hpa, hpa, scaledObject, cronJob(false), cronJob(true), nodePool} {
-		l := newLane(w, fmt.Sprint(strings.ToLower(s.Kind), i), s, random())
-		if l.applyTarget(s); s.autoscaler {
-			l.applyTarget(deployment)
+	r.Check(r.clock.jump(0))
+	r.proxy = newProxy(r, r.Operator().Config, random())
+	for i, s := range []*kind{deployment, deployment, deployment, deployment, statefulSet, hpa, hpa, scaledObject, cronJob(false), cronJob(true), nodePool} {
+		tg := newTarget(r, fmt.Sprint(strings.ToLower(s.Kind), i), s, random())
+		if tg.applyTarget(s); s.autoscaler {
+			tg.applyTarget(deployment)
 		}
-		l.editSchedule()
-		w.lanes = append(w.lanes, l)
+		tg.editSchedule()
+		r.targets = append(r.targets, tg)
 	}
 	t.Cleanup(func() {
-		for _, op := range w.operatorsSince(time.Now()) {
+		for _, op := range r.operatorsSince(time.Now()) {
 			if t.Failed() {
 				lines := strings.Split(op.Log(), "\n")
 				t.Logf("the log of %s ends:\n%s", op, strings.Join(lines[max(0, len(lines)-15):], "\n"))
 			}
-			w.kill(op, "at the end")
+			r.kill(op, "at the end")
 		}
-		w.closing.Wait()
+		r.closing.Wait()
 	})
-	w.serveWebhook()
-	w.operator = w.launch(false)
-	return w
-}
-
-func (w *world) must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
+	r.serveWebhook()
+	r.operator = r.launch(false)
+	return r
 }
 
 // stamp starts a line of history with the elapsed time, by which lines sort, and the operators' clock.
-func (w *world) stamp(format string, args ...any) string {
-	return fmt.Sprintf("%011.6f %s ", time.Since(w.began).Seconds(), w.clock.now().Format("15:04:05.000")) + fmt.Sprintf(format, args...)
+func (r *run) stamp(format string, args ...any) string {
+	return fmt.Sprintf("%011.6f %s ", time.Since(r.began).Seconds(), r.clock.now().Format("15:04:05.000")) + fmt.Sprintf(format, args...)
 }
 
-// announce adds to the history of every lane.
-func (w *world) announce(format string, args ...any) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.events = append(w.events, w.stamp("* "+format, args...))
+// announce adds to the history of every target.
+func (r *run) announce(format string, args ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events = append(r.events, r.stamp("* "+format, args...))
 }
 
-// story is the end of a lane's history, among the faults.
-func (w *world) story(history []string) string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	lines := slices.Sorted(slices.Values(slices.Concat(history, w.events)))
+// timeline is the end of a target's history, among the faults.
+func (r *run) timeline(history []string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	lines := slices.Sorted(slices.Values(slices.Concat(history, r.events)))
 	return strings.Join(lines[max(0, len(lines)-60):], "\n")
 }
 
-func (w *world) report(began time.Time) {
+func (r *run) report(began time.Time) {
 	edges := 0
-	for _, l := range w.lanes {
-		l.mu.Lock()
-		edges += l.edgesPassed(w.clock, began)
-		l.mu.Unlock()
+	for _, tg := range r.targets {
+		tg.mu.Lock()
+		edges += tg.edgesPassed(r.clock, began)
+		tg.mu.Unlock()
 	}
-	w.t.Logf("seed %d, %d targets, %s\n%6d edges\n%s", *seed, len(w.lanes), time.Since(began).Round(time.Second), edges, w.figures)
+	r.T.Logf("seed %d, %d targets, %s\n%6d edges\n%s", *seed, len(r.targets), time.Since(began).Round(time.Second), edges, r.counters)
 }
 
-// figures count what happened.
-type figures struct {
+// counters say what happened.
+type counters struct {
 	mu     sync.Mutex
 	counts map[string]int
 }
 
-func (f *figures) add(name string) {
+func (f *counters) add(name string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.counts[name]++
 }
 
-func (f *figures) get(name string) int {
+func (f *counters) get(name string) int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.counts[name]
 }
 
-func (f *figures) String() string {
+func (f *counters) String() string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var text strings.Builder

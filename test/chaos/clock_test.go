@@ -33,12 +33,12 @@ func (c shiftedClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
 type wallClock struct {
 	path string
 
-	mu   sync.Mutex
-	eras []era
+	mu      sync.Mutex
+	periods []period
 }
 
-// era is the real time during which a shift may have been read. Neighbours overlap while the file is replaced.
-type era struct {
+// period is the real time during which a shift may have been read. Neighbours overlap while the file is replaced.
+type period struct {
 	from, until time.Time
 	shift       time.Duration
 }
@@ -46,11 +46,11 @@ type era struct {
 func (c *wallClock) jump(by time.Duration) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	last := &c.eras[len(c.eras)-1]
-	next := era{from: time.Now(), shift: last.shift + by}
+	last := &c.periods[len(c.periods)-1]
+	next := period{from: time.Now(), shift: last.shift + by}
 	err := errors.Join(os.WriteFile(c.path+".next", []byte(next.shift.String()), 0o600), os.Rename(c.path+".next", c.path))
 	last.until = time.Now()
-	c.eras = append(c.eras, next)
+	c.periods = append(c.periods, next)
 	return err
 }
 
@@ -60,8 +60,8 @@ func (c *wallClock) now() time.Time { return c.at(time.Now()) }
 func (c *wallClock) at(t time.Time) time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.eras, func(e era) bool { return e.until.IsZero() || t.Before(e.until) })
-	return t.Add(c.eras[i].shift).UTC()
+	i := slices.IndexFunc(c.periods, func(e period) bool { return e.until.IsZero() || t.Before(e.until) })
+	return t.Add(c.periods[i].shift).UTC()
 }
 
 // readings returns every second that the clock has shown between two real instants. Edges are on whole seconds.
@@ -69,7 +69,7 @@ func (c *wallClock) readings(since, until time.Time) []time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var seconds []time.Time
-	for _, e := range c.eras {
+	for _, e := range c.periods {
 		if e.until.IsZero() || e.until.After(until) {
 			e.until = until
 		}

@@ -18,63 +18,63 @@ import (
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
-// converge holds the users back until each lane has passed a check. The operator is not restarted, which would hide a stuck one.
-func (w *world) converge(check func(*lane) error) {
-	w.users.Lock()
-	defer w.users.Unlock()
-	w.awaitLanes(check)
+// converge holds the users back until each target has passed a check. The operator is not restarted, which would hide a stuck one.
+func (r *run) converge(check func(*target) error) {
+	r.users.Lock()
+	defer r.users.Unlock()
+	r.awaitTargets(check)
 }
 
-func (w *world) awaitLanes(check func(*lane) error) {
-	ctx, cancel := context.WithTimeout(w.ctx, *patience)
+func (r *run) awaitTargets(check func(*target) error) {
+	ctx, cancel := context.WithTimeout(r.ctx, *patience)
 	defer cancel()
-	w.eachLane(func(l *lane) {
+	r.eachTarget(func(tg *target) {
 		err := controlplane.Until(ctx, func() error {
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			if l.failed {
+			tg.mu.Lock()
+			defer tg.mu.Unlock()
+			if tg.failed {
 				return nil
 			}
-			return check(l)
+			return check(tg)
 		})
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if w.figures.add("checked: convergences"); err != nil {
-			l.fail(notConverged, "%v", err)
+		tg.mu.Lock()
+		defer tg.mu.Unlock()
+		if r.counters.add("checked: convergences"); err != nil {
+			tg.fail(notConverged, "%v", err)
 		}
 	})
 }
 
-func (w *world) eachLane(do func(*lane)) {
+func (r *run) eachTarget(do func(*target)) {
 	var group sync.WaitGroup
-	for _, l := range w.lanes {
-		group.Go(func() { do(l) })
+	for _, tg := range r.targets {
+		group.Go(func() { do(tg) })
 	}
 	group.Wait()
 }
 
 // settled says why the target, its record or its Schedule's status is not what the model says now.
-func (l *lane) settled() error {
-	d := l.demand(l.viewAt(time.Now()), l.clock.now())
-	matches := func(original values) bool { return l.shape.answer(d, original) == l.live.values }
-	count := demand(number(l.workload.values[0]))
+func (tg *target) settled() error {
+	d := tg.demand(tg.viewAt(time.Now()), tg.clock.now())
+	matches := func(original values) bool { return tg.kind.answer(d, original) == tg.live.values }
+	count := demand(number(tg.workload.values[0]))
 	switch {
-	case !slices.ContainsFunc(l.originals.UnsortedList(), matches):
-		return fmt.Errorf("it is at %v; the demand is %v (-1 is none), and the originals %v", l.live.values, d, l.originals.UnsortedList())
-	case l.record.exists && !l.originals.Has(l.record.original):
-		return fmt.Errorf("the record has the original %v, want one of %v", l.record.original, l.originals.UnsortedList())
-	case l.record.held != (d != free) && (d != asleep || l.shape != hpa):
-		return fmt.Errorf("the record says held=%t, and the demand is %v (-1 is none)", l.record.held, d)
-	case l.shape.autoscaler && (count < d || d == asleep && count != 0):
+	case !slices.ContainsFunc(tg.originals.UnsortedList(), matches):
+		return fmt.Errorf("it is at %v; the demand is %v (-1 is none), and the originals %v", tg.live.values, d, tg.originals.UnsortedList())
+	case tg.record.exists && !tg.originals.Has(tg.record.original):
+		return fmt.Errorf("the record has the original %v, want one of %v", tg.record.original, tg.originals.UnsortedList())
+	case tg.record.held != (d != free) && (d != asleep || tg.kind != hpa):
+		return fmt.Errorf("the record says held=%t, and the demand is %v (-1 is none)", tg.record.held, d)
+	case tg.kind.autoscaler && (count < d || d == asleep && count != 0):
 		return fmt.Errorf("the workload is at %d, and the demand is %v", count, d)
-	case l.shape == hpa && d == free && count == 0:
+	case tg.kind == hpa && d == free && count == 0:
 		return errors.New("the workload was left at zero, where its HPA is off")
 	}
-	return l.reported()
+	return tg.reported()
 }
 
-func (l *lane) reported() error {
-	o := l.fetch(l.scheduleKind())
+func (tg *target) reported() error {
+	o := tg.fetch(tg.scheduleKind())
 	if o == nil {
 		return nil
 	}
@@ -89,18 +89,18 @@ func (l *lane) reported() error {
 }
 
 // givenBack is settled for a target without sources. It reads the cluster, in case a write went unheard.
-func (l *lane) givenBack() error {
-	l.sight(l.shape, l.fetch(l.shape.GroupVersionKind))
-	if l.shape == nodePool && l.live.budgets != ownBudgets {
-		return fmt.Errorf("its budgets are %s", l.live.budgets)
+func (tg *target) givenBack() error {
+	tg.observe(tg.kind, tg.fetch(tg.kind.GroupVersionKind))
+	if tg.kind == nodePool && tg.live.budgets != ownBudgets {
+		return fmt.Errorf("its budgets are %s", tg.live.budgets)
 	}
-	if l.fetch(recordKind) != nil {
+	if tg.fetch(recordKind) != nil {
 		return errors.New("its record is still there")
 	}
-	for _, s := range []*shape{l.shape, l.main()} {
-		if metadata := fmt.Sprint(l.fetch(s.GroupVersionKind).Object["metadata"]); strings.Contains(metadata, v1alpha1.FieldManager) {
+	for _, s := range []*kind{tg.kind, tg.main()} {
+		if metadata := fmt.Sprint(tg.fetch(s.GroupVersionKind).Object["metadata"]); strings.Contains(metadata, v1alpha1.FieldManager) {
 			return fmt.Errorf("its %s is left with %s", s.Kind, metadata)
 		}
 	}
-	return l.settled()
+	return tg.settled()
 }

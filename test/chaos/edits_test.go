@@ -4,85 +4,84 @@ package chaos
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 // nextWindow starts up to two seconds after an instant, and lasts a second or two, or now and then an hour.
-func (l *lane) nextWindow(after time.Time, mayLast bool) window {
-	w := window{from: after.Truncate(time.Second).Add(time.Duration(l.random.IntN(3)) * time.Second), demand: l.nextDemand()}
-	if w.until = w.from.Add(time.Duration(1+l.random.IntN(2)) * time.Second); mayLast && l.random.IntN(3) == 0 {
+func (tg *target) nextWindow(after time.Time, mayLast bool) window {
+	w := window{from: after.Truncate(time.Second).Add(time.Duration(tg.random.IntN(3)) * time.Second), demand: tg.nextDemand()}
+	if w.until = w.from.Add(time.Duration(1+tg.random.IntN(2)) * time.Second); mayLast && tg.random.IntN(3) == 0 {
 		w.until = w.from.Add(time.Hour)
 	}
 	return w
 }
 
-func (w window) bounds() string {
-	return fmt.Sprintf("from: %q, until: %q", w.from.Format(time.RFC3339), w.until.Format(time.RFC3339))
-}
-
 // applySource patches, since an apply would keep the rules that a restoring tool owns.
-func (l *lane) applySource(gvk schema.GroupVersionKind, spec string) {
-	o := l.build(gvk, fmt.Sprintf("spec: {target: {kind: %s, name: %s}, %s}", l.main().Kind, l.name, spec))
-	err := l.Client.Patch(l.ctx, o, client.Merge)
+func (tg *target) applySource(o *unstructured.Unstructured) {
+	err := tg.Client.Patch(tg.ctx, o, client.Merge)
 	if apierrors.IsNotFound(err) {
-		err = l.Client.Create(l.ctx, o)
+		err = tg.Client.Create(tg.ctx, o)
 	}
-	l.check(err)
+	tg.checkOwn(err)
 }
 
-func (l *lane) editSchedule() {
+func (tg *target) editSchedule() {
 	var windows []window
-	for left, after := 1+l.random.IntN(5), l.clock.now(); left > 0; left-- {
-		w := l.nextWindow(after, left == 1)
+	for left, after := 1+tg.random.IntN(5), tg.clock.now(); left > 0; left-- {
+		w := tg.nextWindow(after, left == 1)
 		windows, after = append(windows, w), w.until
 	}
-	l.putSchedule(windows...)
+	tg.putSchedule(windows...)
 }
 
-func (l *lane) putSchedule(windows ...window) {
-	var rules []string
+func (tg *target) putSchedule(windows ...window) {
+	schedule := build.Schedule(tg.name).Target(tg.main().Kind, tg.name)
 	for i, w := range windows {
-		rules = append(rules, fmt.Sprintf("{name: r%d, when: {%s}, set: {%s}}", i, w.bounds(), l.shape.set(w.demand)))
+		schedule.Rule(fmt.Sprint("r", i), build.Between(w.from, w.until), tg.kind.set(w.demand)...)
 	}
-	l.applySource(l.scheduleKind(), "suspend: false, rules: ["+strings.Join(rules, ", ")+"]")
-	l.note("user sets the Schedule to %v", windows)
-	l.schedule.add(windows...)
+	o := tg.withSpec(tg.scheduleKind(), schedule)
+	tg.checkOwn(unstructured.SetNestedField(o.Object, false, "spec", "suspend"))
+	tg.applySource(o)
+	tg.note("user sets the Schedule to %v", windows)
+	tg.schedule.add(windows...)
 }
 
-func (l *lane) suspendSchedule() {
-	l.check(client.IgnoreNotFound(l.Client.Patch(l.ctx, l.object(l.scheduleKind()), mergePatch(`{"spec":{"suspend":true}}`))))
-	l.note("user suspends the Schedule")
-	l.schedule.add()
+func (tg *target) suspendSchedule() {
+	tg.checkOwn(client.IgnoreNotFound(tg.Client.Patch(tg.ctx, tg.object(tg.scheduleKind()), framework.MergePatch(`{"spec":{"suspend":true}}`))))
+	tg.note("user suspends the Schedule")
+	tg.schedule.add()
 }
 
-func (l *lane) deleteSchedule() {
-	l.remove(l.scheduleKind())
-	l.note("user deletes the Schedule")
-	l.schedule.add()
+func (tg *target) deleteSchedule() {
+	tg.remove(tg.scheduleKind())
+	tg.note("user deletes the Schedule")
+	tg.schedule.add()
 }
 
-func (l *lane) editOverride() { l.putOverride(l.nextWindow(l.clock.now(), true)) }
+func (tg *target) editOverride() { tg.putOverride(tg.nextWindow(tg.clock.now(), true)) }
 
-func (l *lane) putOverride(w window) {
-	if len(l.override.last().windows) == 0 { // one that has ended stays ended
-		l.remove(overrideKind)
+func (tg *target) putOverride(w window) {
+	if len(tg.override.last().windows) == 0 { // one that has ended stays ended
+		tg.remove(overrideKind)
 	}
-	l.applySource(overrideKind, fmt.Sprintf("%s, set: {%s}", w.bounds(), l.shape.set(w.demand)))
-	l.note("user sets the Override to %v", w)
-	l.override.add(w)
+	tg.applySource(tg.withSpec(overrideKind, build.Override(tg.name, tg.kind.set(w.demand)...).Target(tg.main().Kind, tg.name).From(w.from).Until(w.until)))
+	tg.note("user sets the Override to %v", w)
+	tg.override.add(w)
 }
 
-func (l *lane) endOverride() {
-	if l.random.IntN(2) == 0 {
-		l.remove(overrideKind)
+func (tg *target) endOverride() {
+	if tg.random.IntN(2) == 0 {
+		tg.remove(overrideKind)
 	} else {
-		l.check(client.IgnoreNotFound(l.Client.Patch(l.ctx, l.object(overrideKind), mergePatch(`{"spec":{"done":true}}`))))
+		tg.checkOwn(client.IgnoreNotFound(tg.Client.Patch(tg.ctx, tg.object(overrideKind), framework.MergePatch(`{"spec":{"done":true}}`))))
 	}
-	l.note("user ends the Override")
-	l.override.add()
+	tg.note("user ends the Override")
+	tg.override.add()
 }

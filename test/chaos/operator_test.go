@@ -45,15 +45,15 @@ func TestMain(m *testing.M) {
 	os.Exit(1)
 }
 
-// operator is one process, with a door of its own into the proxy.
+// operator is one process, with a listener of its own at the proxy.
 type operator struct {
 	*controlplane.Process
-	number  int
-	elected bool
-	started time.Time
-	ended   atomic.Pointer[time.Time]
-	door    *httptest.Server
-	webhook string
+	number   int
+	elected  bool
+	started  time.Time
+	ended    atomic.Pointer[time.Time]
+	listener *httptest.Server
+	webhook  string
 	// reading is true once it has asked for a target, an Override or a record.
 	reading atomic.Bool
 	// watching is true once it follows the records, and writes counts those of targets and records that landed.
@@ -64,21 +64,21 @@ type operator struct {
 
 func (op *operator) String() string { return fmt.Sprint("operator ", op.number) }
 
-func (w *world) launch(elected bool) *operator {
+func (r *run) launch(elected bool) *operator {
 	op := &operator{elected: elected, started: time.Now(), webhook: controlplane.FreeAddress()}
-	w.mu.Lock()
-	w.operators = append(w.operators, op)
-	op.number = len(w.operators)
-	w.mu.Unlock()
-	op.door = httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) { w.proxy.serve(op, reply, r) }))
+	r.mu.Lock()
+	r.operators = append(r.operators, op)
+	op.number = len(r.operators)
+	r.mu.Unlock()
+	op.listener = httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) { r.proxy.serve(op, reply, request) }))
 	binary, err := os.Executable()
-	w.must(err)
+	r.Check(err)
 	cmd := exec.Command(binary)
-	cmd.Env = append(os.Environ(), serverVariable+"="+op.door.URL, clockVariable+"="+w.clock.path, electVariable+"="+strconv.FormatBool(elected),
+	cmd.Env = append(os.Environ(), serverVariable+"="+op.listener.URL, clockVariable+"="+r.clock.path, electVariable+"="+strconv.FormatBool(elected),
 		webhookVariable+"="+op.webhook)
-	op.Process, err = w.RunCommand(cmd)
-	w.must(err)
-	w.announce("%s starts", op)
+	op.Process, err = r.RunCommand(cmd)
+	r.Check(err)
+	r.announce("%s starts", op)
 	return op
 }
 
@@ -87,31 +87,31 @@ const crashed = "operators that panicked or raced"
 var crash = regexp.MustCompile(`(?s)(panic|DATA RACE).*`)
 
 // kill is kill -9. Requests that the operator has sent may still land.
-func (w *world) kill(op *operator, when string) {
+func (r *run) kill(op *operator, when string) {
 	select {
 	case <-op.Done():
 		if !op.elected { // one that loses its Lease must exit
-			w.t.Errorf("%s ended by itself:\n%s", op, op.Log())
+			r.T.Errorf("%s ended by itself:\n%s", op, op.Log())
 		}
 	default:
 		op.Kill()
-		w.figures.add("kills")
-		w.figures.add("kills: " + when)
+		r.counters.add("kills")
+		r.counters.add("kills: " + when)
 	}
 	op.ended.Store(new(time.Now()))
-	w.announce("%s is killed %s", op, when)
+	r.announce("%s is killed %s", op, when)
 	if text := crash.FindString(op.Log()); text != "" {
-		if w.figures.add(crashed); w.figures.get(crashed) == 1 {
-			w.t.Errorf("%s crashed: %.4000s", op, text)
+		if r.counters.add(crashed); r.counters.get(crashed) == 1 {
+			r.T.Errorf("%s crashed: %.4000s", op, text)
 		}
 	}
-	w.closing.Go(op.door.Close)
+	r.closing.Go(op.listener.Close)
 }
 
-func (w *world) operatorsSince(t time.Time) []*operator {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(w.operators), func(op *operator) bool {
+func (r *run) operatorsSince(t time.Time) []*operator {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(r.operators), func(op *operator) bool {
 		ended := op.ended.Load()
 		return ended != nil && ended.Before(t)
 	})

@@ -31,7 +31,7 @@ type oracle struct {
 	userVersion int
 	scaling     *scaling
 	ungoverned  time.Time // the autoscaler was last missing
-	minds       map[*operator]*mind
+	knowledge   map[*operator]*knowledge
 }
 
 // scaling is a write through /scale of which the meaning is still open.
@@ -44,166 +44,166 @@ type scaling struct {
 	nextHold time.Time // the first that a record has announced since
 }
 
-// mind bounds what one operator may believe of one target. Neither its watches nor its own work run backwards.
-type mind struct {
-	oldest   view
-	decided  time.Time // its next write is decided after this
-	rivalled bool      // another has written to the target during its life
+// knowledge bounds what one operator may believe of one target. Neither its watches nor its own work run backwards.
+type knowledge struct {
+	oldest    view
+	decided   time.Time // its next write is decided after this
+	overtaken bool      // another has written to the target during its life
 }
 
-func (l *lane) mindOf(op *operator) *mind {
-	if l.minds[op] == nil {
-		l.minds[op] = &mind{oldest: l.viewAt(op.started), decided: op.started}
+func (tg *target) knowledgeOf(op *operator) *knowledge {
+	if tg.knowledge[op] == nil {
+		tg.knowledge[op] = &knowledge{oldest: tg.viewAt(op.started), decided: op.started}
 	}
-	return l.minds[op]
+	return tg.knowledge[op]
 }
 
-// outdo notes an operator's write in the mind of each other that has begun to read, and may not hear of it in time.
-func (l *lane) outdo(writer *operator) {
-	for _, op := range l.operatorsSince(time.Now()) {
+// overtakeOthers notes an operator's write in the knowledge of each other that has begun to read, and may not hear of it in time.
+func (tg *target) overtakeOthers(writer *operator) {
+	for _, op := range tg.operatorsSince(time.Now()) {
 		if op != writer && op.reading.Load() {
-			l.mindOf(op).rivalled = true
+			tg.knowledgeOf(op).overtaken = true
 		}
 	}
 }
 
-func (l *lane) rivalled(op *operator) bool { return l.mindOf(op).rivalled }
+func (tg *target) overtaken(op *operator) bool { return tg.knowledgeOf(op).overtaken }
 
-func (l *lane) declared(v values) {
-	l.ever.Insert(v)
-	l.fallbacks.Insert(v)
-	l.originals, l.userVersion, l.scaling = sets.New(v), l.live.version, nil
+func (tg *target) declared(v values) {
+	tg.ever.Insert(v)
+	tg.fallbacks.Insert(v)
+	tg.originals, tg.userVersion, tg.scaling = sets.New(v), tg.live.version, nil
 }
 
 // beginScaling describes the moment before a write through /scale.
-func (l *lane) beginScaling(v values) *scaling {
-	s := &scaling{at: time.Now(), value: v, before: l.originals, nextHold: l.record.nextHold}
-	s.wasHeld = l.record.held && l.record.uid == l.live.uid && l.record.applied == l.live.values && !l.ever.Has(l.live.values)
-	s.wasFree = !l.record.held && l.originals.Has(l.live.values) && l.demand(l.viewAt(s.at), l.clock.now()) == free
+func (tg *target) beginScaling(v values) *scaling {
+	s := &scaling{at: time.Now(), value: v, before: tg.originals, nextHold: tg.record.nextHold}
+	s.wasHeld = tg.record.held && tg.record.uid == tg.live.uid && tg.record.applied == tg.live.values && !tg.ever.Has(tg.live.values)
+	s.wasFree = !tg.record.held && tg.originals.Has(tg.live.values) && tg.demand(tg.viewAt(s.at), tg.clock.now()) == free
 	return s
 }
 
-func (l *lane) scaled(s *scaling) {
-	l.ever.Insert(s.value)
-	l.fallbacks.Insert(s.value)
-	l.originals, l.userVersion, l.scaling = l.fallbacks.Clone(), l.live.version, s
+func (tg *target) scaled(s *scaling) {
+	tg.ever.Insert(s.value)
+	tg.fallbacks.Insert(s.value)
+	tg.originals, tg.userVersion, tg.scaling = tg.fallbacks.Clone(), tg.live.version, s
 }
 
 // seen notes that an operator has shown that it knows the user's last write, by recording or overwriting it.
 // Only one original is right after a write through /scale if the field was free and no recorded hold has come due
 // since, or if it was held and has been ever since.
-func (l *lane) seen(op *operator, overwritten bool) {
-	if s := l.scaling; s != nil && !slices.ContainsFunc(l.operatorsSince(s.at), l.rivalled) {
-		since := l.clock.readings(s.at, time.Now())
-		_, everFree := l.demands(l.mindOf(op).oldest.oldest(l.viewAt(s.at)), since)[free]
-		latest := slices.MaxFunc(slices.Concat(since, l.clock.readings(op.started, time.Now())), time.Time.Compare)
+func (tg *target) seen(op *operator, overwritten bool) {
+	if s := tg.scaling; s != nil && !slices.ContainsFunc(tg.operatorsSince(s.at), tg.overtaken) {
+		since := tg.clock.readings(s.at, time.Now())
+		_, everFree := tg.demands(tg.knowledgeOf(op).oldest.oldest(tg.viewAt(s.at)), since)[free]
+		latest := slices.MaxFunc(slices.Concat(since, tg.clock.readings(op.started, time.Now())), time.Time.Compare)
 		switch {
 		case s.wasFree && latest.Before(s.nextHold):
-			l.originals, l.scaling = sets.New(s.value), nil
-			l.figures.add("user: scale, of which surely an original")
+			tg.originals, tg.scaling = sets.New(s.value), nil
+			tg.counters.add("user: scale, of which surely an original")
 		case s.wasHeld && !everFree && overwritten:
-			l.originals = s.before
-			l.figures.add("user: scale, of which surely not an original")
+			tg.originals = s.before
+			tg.counters.add("user: scale, of which surely not an original")
 		}
 	}
 	if overwritten {
-		l.scaling = nil
+		tg.scaling = nil
 	}
-	l.fallbacks = l.originals.Clone()
+	tg.fallbacks = tg.originals.Clone()
 }
 
 // judgeRecord checks a record that an operator has just stored or deleted.
-func (l *lane) judgeRecord(op *operator) {
-	r := l.record
-	if s := l.scaling; s != nil && r.version < l.userVersion { // what an operator wrote without knowing of it
+func (tg *target) judgeRecord(op *operator) {
+	r := tg.record
+	if s := tg.scaling; s != nil && r.version < tg.userVersion { // what an operator wrote without knowing of it
 		s.wasFree = s.wasFree && !r.held
 		s.nextHold = slices.MinFunc([]time.Time{s.nextHold, r.nextHold}, time.Time.Compare)
 	}
 	if !r.exists && r.count == (values{}) {
-		l.leaveCount()
+		tg.leaveCount()
 	}
-	acceptable := l.ever
-	if r.version >= l.userVersion {
-		l.seen(op, false)
-		acceptable = l.originals
+	acceptable := tg.ever
+	if r.version >= tg.userVersion {
+		tg.seen(op, false)
+		acceptable = tg.originals
 	}
 	switch {
 	case r.exists && !acceptable.Has(r.original):
-		l.fail(originalLost, "the record has the original %v, want one of %v", r.original, l.originals.UnsortedList())
+		tg.fail(originalLost, "the record has the original %v, want one of %v", r.original, tg.originals.UnsortedList())
 	case r.budgets != "" && r.budgets != ownBudgets:
-		l.fail(originalLost, "the record has the original budgets %s", r.budgets)
-	case r.count != values{} && !l.counts.Has(r.count):
-		l.fail(originalLost, "the record has the workload's original count %v, which no user wrote", r.count)
+		tg.fail(originalLost, "the record has the original budgets %s", r.budgets)
+	case r.count != values{} && !tg.counts.Has(r.count):
+		tg.fail(originalLost, "the record has the workload's original count %v, which no user wrote", r.count)
 	}
 }
 
 // judgeAnnotation checks the originals on an object that an operator has just written. That write is on condition of the
 // object's version, so unlike a record it can never be behind.
-func (l *lane) judgeAnnotation() {
+func (tg *target) judgeAnnotation() {
 	var annotation struct {
 		Fields map[string]struct{ Original json.RawMessage }
 	}
-	if err := json.Unmarshal([]byte(l.live.annotation), &annotation); err != nil {
-		l.fail(originalLost, "%v was written beside the annotation %q", l.live.values, l.live.annotation)
+	if err := json.Unmarshal([]byte(tg.live.annotation), &annotation); err != nil {
+		tg.fail(originalLost, "%v was written beside the annotation %q", tg.live.values, tg.live.annotation)
 	}
 	var original values
-	for i, f := range l.shape.fields {
-		if text := string(annotation.Fields[f.account].Original); text != "null" {
+	for i, f := range tg.kind.fields {
+		if text := string(annotation.Fields[f.recorded].Original); text != "null" {
 			original[i] = unquote(text)
 		}
 	}
-	if !l.originals.Has(original) {
-		l.fail(originalLost, "the annotation has the original %v, want one of %v", original, l.originals.UnsortedList())
+	if !tg.originals.Has(original) {
+		tg.fail(originalLost, "the annotation has the original %v, want one of %v", original, tg.originals.UnsortedList())
 	}
 }
 
 // leaveCount accepts the count beneath an autoscaler as the workload's own, when its record is closed, its past is erased or the autoscaler goes:
 // it is then the autoscaler's to move, and none runs here. But only Tidetable puts an HPA's workload at zero.
-func (l *lane) leaveCount() {
-	if count := l.workload.values; count[0] != "0" {
-		l.counts.Insert(count)
-	} else if l.shape != hpa {
-		l.counts.Insert(count, values{"1"}) // an idle workload that a floor wakes is from then on recorded as up
+func (tg *target) leaveCount() {
+	if count := tg.workload.values; count[0] != "0" {
+		tg.counts.Insert(count)
+	} else if tg.kind != hpa {
+		tg.counts.Insert(count, values{"1"}) // an idle workload that a floor wakes is from then on recorded as up
 	}
 }
 
 // judgeWrite checks what an operator has just written to the object that takes the settings.
-func (l *lane) judgeWrite(op *operator, arrived time.Time) {
-	l.seen(op, true)
-	written := l.live.values
-	if !l.originals.Has(written) {
-		l.judgeAnnotation()
+func (tg *target) judgeWrite(op *operator, arrived time.Time) {
+	tg.seen(op, true)
+	written := tg.live.values
+	if !tg.originals.Has(written) {
+		tg.judgeAnnotation()
 	}
-	l.justify(op, arrived, written, func(d demand, original values) bool { return l.shape.answer(d, original) == written })
+	tg.justify(op, arrived, written, func(d demand, original values) bool { return tg.kind.answer(d, original) == written })
 }
 
 // judgeCount checks what an operator has just written to the workload beneath an autoscaler: zero for sleep, else the min.
-func (l *lane) judgeCount(op *operator, arrived time.Time) {
-	written := l.workload.values
-	if written == (values{"0"}) && l.workload.annotation == "" {
-		l.fail(originalLost, "the workload was put to sleep while no annotation held its count")
+func (tg *target) judgeCount(op *operator, arrived time.Time) {
+	written := tg.workload.values
+	if written == (values{"0"}) && tg.workload.annotation == "" {
+		tg.fail(originalLost, "the workload was put to sleep while no annotation held its count")
 	}
-	l.justify(op, arrived, written, func(d demand, _ values) bool {
+	tg.justify(op, arrived, written, func(d demand, _ values) bool {
 		switch {
-		case l.ungoverned.After(op.started) && l.counts.Has(written):
+		case tg.ungoverned.After(op.started) && tg.counts.Has(written):
 			return true
 		case d == free: // the user may have moved the bounds since, which the workload's version does not show
-			return slices.ContainsFunc(l.ever.UnsortedList(), func(v values) bool { return v[0] == written[0] })
+			return slices.ContainsFunc(tg.ever.UnsortedList(), func(v values) bool { return v[0] == written[0] })
 		}
 		return d.String() == written[0]
 	})
 }
 
 // justify fails unless the write is the answer for some time that the operator's clock has shown since its last write.
-func (l *lane) justify(op *operator, arrived time.Time, written values, explains func(demand, values) bool) {
-	m, originals := l.mindOf(op), l.originals
-	if l.rivalled(op) { // an edge costs one request, so it may act on a record that has been replaced, as long as that heals
-		originals = l.ever
+func (tg *target) justify(op *operator, arrived time.Time, written values, explains func(demand, values) bool) {
+	m, originals := tg.knowledgeOf(op), tg.originals
+	if tg.overtaken(op) { // an edge costs one request, so it may act on a record that has been replaced, as long as that heals
+		originals = tg.ever
 	}
 	if arrived.Before(m.decided) { // it gave up on this request, which a later one has overtaken
-		m = &mind{oldest: l.viewAt(op.started), decided: op.started}
+		m = &knowledge{oldest: tg.viewAt(op.started), decided: op.started}
 	}
-	demands := l.demands(m.oldest, l.clock.readings(m.decided, arrived))
+	demands := tg.demands(m.oldest, tg.clock.readings(m.decided, arrived))
 	var views []view
 	for d, v := range demands {
 		if slices.ContainsFunc(originals.UnsortedList(), func(o values) bool { return explains(d, o) }) {
@@ -211,11 +211,11 @@ func (l *lane) justify(op *operator, arrived time.Time, written values, explains
 		}
 	}
 	if len(views) == 0 {
-		kind := earlyWrite
-		if l.ever.Has(written) && !originals.Has(written) {
-			kind = originalLost
+		failure := earlyWrite
+		if tg.ever.Has(written) && !originals.Has(written) {
+			failure = originalLost
 		}
-		l.fail(kind, "%v was written; the demands were %v (-1 is none), and the originals %v", written, slices.Sorted(maps.Keys(demands)), l.originals.UnsortedList())
+		tg.fail(failure, "%v was written; the demands were %v (-1 is none), and the originals %v", written, slices.Sorted(maps.Keys(demands)), tg.originals.UnsortedList())
 		return
 	}
 	m.oldest, m.decided = views[0], arrived
@@ -225,11 +225,11 @@ func (l *lane) justify(op *operator, arrived time.Time, written values, explains
 }
 
 // judgeOverride checks an operator's write to the Override, which may only mark one that has run out as done.
-func (l *lane) judgeOverride(op *operator, arrived time.Time) {
-	for _, w := range l.override.last().windows {
-		if slices.MaxFunc(l.clock.readings(op.started, arrived), time.Time.Compare).Before(w.until) {
-			l.fail(earlyWrite, "the Override was ended before %s", w.until.Format(time.TimeOnly))
+func (tg *target) judgeOverride(op *operator, arrived time.Time) {
+	for _, w := range tg.override.last().windows {
+		if slices.MaxFunc(tg.clock.readings(op.started, arrived), time.Time.Compare).Before(w.until) {
+			tg.fail(earlyWrite, "the Override was ended before %s", w.until.Format(time.TimeOnly))
 		}
 	}
-	l.override.add()
+	tg.override.add()
 }

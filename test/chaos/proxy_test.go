@@ -25,7 +25,7 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// What may befall a write.
+// What may happen to a write.
 const (
 	refused   = "fault: a write refused with 500"
 	throttled = "fault: a write refused with 429"
@@ -33,29 +33,29 @@ const (
 	replyLost = "fault: a write's reply lost"
 )
 
-var mishaps = []string{refused, throttled, delayed, replyLost}
+var writeFaults = []string{refused, throttled, delayed, replyLost}
 
 // proxy stands between the operators and the API server, where it has the operator's service account.
 // It spoils writes and watches, and tells the oracle of each write that lands.
 type proxy struct {
-	*world
+	*run
 	upstream *httputil.ReverseProxy
 	// open is read-locked by each write. While it is locked, writes fail as if the API server were gone.
 	open sync.RWMutex
 
 	mu      sync.Mutex
 	random  *rand.Rand
-	spoiled float64 // the share of writes that meet a mishap
+	spoiled float64 // the share of writes that meet a fault
 	watches map[*watch]bool
 	expired map[string]bool // by path
 }
 
-func newProxy(w *world, config *rest.Config, random *rand.Rand) *proxy {
+func newProxy(r *run, config *rest.Config, random *rand.Rand) *proxy {
 	server, err := url.Parse(config.Host)
-	w.must(err)
-	p := &proxy{world: w, upstream: httputil.NewSingleHostReverseProxy(server), random: random, watches: map[*watch]bool{}, expired: map[string]bool{}}
+	r.Check(err)
+	p := &proxy{run: r, upstream: httputil.NewSingleHostReverseProxy(server), random: random, watches: map[*watch]bool{}, expired: map[string]bool{}}
 	p.upstream.Transport, err = rest.TransportFor(config)
-	w.must(err)
+	r.Check(err)
 	p.upstream.ErrorLog = log.New(io.Discard, "", 0)
 	return p
 }
@@ -80,49 +80,49 @@ func (p *proxy) spoil(share float64) {
 	p.spoiled = share
 }
 
-func (p *proxy) drawMishap() (mishap string, delay time.Duration) {
+func (p *proxy) drawFault() (writeFault string, delay time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.random.Float64() >= p.spoiled {
 		return "", 0
 	}
-	mishap = mishaps[p.random.IntN(len(mishaps))]
-	p.figures.add(mishap)
-	return mishap, between(p.random, 0, 1500*time.Millisecond)
+	writeFault = writeFaults[p.random.IntN(len(writeFaults))]
+	p.counters.add(writeFault)
+	return writeFault, between(p.random, 0, 1500*time.Millisecond)
 }
 
 // trap kills an operator at its next write of one sort.
 type trap struct {
-	record bool // else a target
-	landed bool // else the write is dropped
-	sprung chan struct{}
+	record    bool // else a target
+	landed    bool // else the write is dropped
+	triggered chan struct{}
 }
 
 // hold keeps the operator waiting for its reply until it is dead.
 func (t *trap) hold(r *http.Request) {
-	close(t.sprung)
+	close(t.triggered)
 	<-r.Context().Done()
 	panic(http.ErrAbortHandler)
 }
 
 var judged = regexp.MustCompile(`/(deployments|statefulsets|horizontalpodautoscalers|scaledobjects|cronjobs|nodepools|overrides|scheduledtargets)(?:/([^/]+))?(?:/scale)?$`)
 
-// laneOf returns nil for a write that the oracle does not judge: a status or an Event.
-func (p *proxy) laneOf(path string, body []byte) (l *lane, resource string) {
+// targetOf returns nil for a write that the oracle does not judge: a status or an Event.
+func (p *proxy) targetOf(path string, body []byte) (tg *target, resource string) {
 	match := judged.FindStringSubmatch(path)
 	if match == nil {
 		return nil, ""
 	}
 	object := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: match[2]}}
 	if object.Name == "" {
-		_ = json.Unmarshal(body, &object) // without a name it is no lane's, which is reported
+		_ = json.Unmarshal(body, &object) // without a name it is no target's, which is reported
 	}
-	i := slices.IndexFunc(p.lanes, func(l *lane) bool { return strings.HasSuffix("-"+object.Name, "-"+l.name) })
+	i := slices.IndexFunc(p.targets, func(tg *target) bool { return strings.HasSuffix("-"+object.Name, "-"+tg.name) })
 	if i < 0 {
-		p.t.Errorf("a write to %s, which is no target: %s", path, body)
+		p.T.Errorf("a write to %s, which is no target: %s", path, body)
 		return nil, ""
 	}
-	return p.lanes[i], match[1]
+	return p.targets[i], match[1]
 }
 
 func (p *proxy) write(op *operator, reply http.ResponseWriter, r *http.Request) {
@@ -132,22 +132,22 @@ func (p *proxy) write(op *operator, reply http.ResponseWriter, r *http.Request) 
 		panic(http.ErrAbortHandler)
 	}
 	defer p.open.RUnlock()
-	l, resource := p.laneOf(r.URL.Path, body)
+	tg, resource := p.targetOf(r.URL.Path, body)
 	trap := op.trap.Load()
-	if trap == nil || l == nil || resource == "overrides" || trap.record != (resource == "scheduledtargets") || !op.trap.CompareAndSwap(trap, nil) {
+	if trap == nil || tg == nil || resource == "overrides" || trap.record != (resource == "scheduledtargets") || !op.trap.CompareAndSwap(trap, nil) {
 		trap = nil
 	} else if !trap.landed {
 		trap.hold(r)
 	}
 
-	mishap, delay := p.drawMishap()
-	switch mishap {
+	writeFault, delay := p.drawFault()
+	switch writeFault {
 	case refused:
-		http.Error(reply, mishap, http.StatusInternalServerError)
+		http.Error(reply, writeFault, http.StatusInternalServerError)
 		return
 	case throttled:
 		reply.Header().Set("Retry-After", "1")
-		http.Error(reply, mishap, http.StatusTooManyRequests)
+		http.Error(reply, writeFault, http.StatusTooManyRequests)
 		return
 	case delayed:
 		time.Sleep(delay)
@@ -155,29 +155,29 @@ func (p *proxy) write(op *operator, reply http.ResponseWriter, r *http.Request) 
 
 	answer, request := httptest.NewRecorder(), r.Clone(p.ctx) // it lands even if its sender has died
 	request.Body = io.NopCloser(bytes.NewReader(body))
-	if l == nil {
+	if tg == nil {
 		p.upstream.ServeHTTP(answer, request)
 	} else {
-		l.mu.Lock()
+		tg.mu.Lock()
 		if p.upstream.ServeHTTP(answer, request); answer.Code < http.StatusMultipleChoices {
 			op.writes.Add(1)
-			l.landed(op, resource, arrived)
+			tg.landed(op, resource, arrived)
 		} else {
-			l.note("%s gets %d from %s %s", op, answer.Code, r.Method, resource)
+			tg.note("%s gets %d from %s %s", op, answer.Code, r.Method, resource)
 		}
-		if mishap != "" {
-			l.note("(%s)", mishap)
+		if writeFault != "" {
+			tg.note("(%s)", writeFault)
 		}
-		l.mu.Unlock()
+		tg.mu.Unlock()
 	}
 	if answer.Code == http.StatusForbidden {
-		p.t.Errorf("the shipped roles forbid %s %s", r.Method, r.URL.Path)
+		p.T.Errorf("the shipped roles forbid %s %s", r.Method, r.URL.Path)
 	}
 
 	if trap != nil {
 		trap.hold(r)
 	}
-	if mishap == replyLost {
+	if writeFault == replyLost {
 		panic(http.ErrAbortHandler)
 	}
 	maps.Copy(reply.Header(), answer.Header())
@@ -191,7 +191,7 @@ type watch struct {
 	proxy   *proxy
 	path    string
 	end     context.CancelFunc
-	stalled time.Time // until then; under the proxy's mu
+	stalled time.Time // until then
 }
 
 func (w *watch) Unwrap() http.ResponseWriter { return w.ResponseWriter }
@@ -219,7 +219,7 @@ func (p *proxy) watch(op *operator, reply http.ResponseWriter, r *http.Request) 
 		delete(p.watches, w)
 	}()
 	if expired { // a young API server, asked for an old version, would replay its history instead
-		p.figures.add(watchExpired)
+		p.counters.add(watchExpired)
 		status := apierrors.NewResourceExpired("too old resource version").ErrStatus
 		status.APIVersion, status.Kind = "v1", "Status"
 		reply.Header().Set("Content-Type", "application/json")
@@ -242,7 +242,7 @@ func (p *proxy) lag() {
 	for w := range p.watches {
 		if p.random.IntN(2) == 0 {
 			w.stalled = time.Now().Add(between(p.random, 200*time.Millisecond, 2*time.Second))
-			p.figures.add(watchLagging)
+			p.counters.add(watchLagging)
 		}
 	}
 }

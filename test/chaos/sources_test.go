@@ -48,7 +48,7 @@ func (vs versions) indexAt(t time.Time) int {
 // sources are a target's one Schedule and one Override.
 type sources struct{ schedule, override versions }
 
-// view is what an operator may have in mind: a version of each source.
+// view is what an operator may know: a version of each source.
 type view struct{ schedule, override int }
 
 func (v view) oldest(other view) view {

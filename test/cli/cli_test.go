@@ -6,165 +6,105 @@ package cli_test
 import (
 	"context"
 	"fmt"
-	"log"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
-var (
-	plane  *controlplane.ControlPlane
-	binary string
-)
+var shared = framework.Shared{
+	Options: controlplane.Options{Peers: []controlplane.Peer{controlplane.Karpenter}},
+	Prepare: func(ctx context.Context, c *controlplane.ControlPlane) error {
+		_, err := c.StartOperator(ctx)
+		return err
+	},
+}
 
 func TestMain(m *testing.M) {
-	ctx := context.Background()
-	var err error
-	if binary, err = controlplane.Tidetable(); err != nil {
-		log.Fatal(err)
-	}
-	if plane, err = controlplane.Start(ctx, controlplane.Options{Peers: []controlplane.Peer{controlplane.Karpenter}}); err != nil {
-		log.Fatal(err)
-	}
-	if _, err = plane.StartOperator(ctx); err != nil {
-		plane.Stop()
-		log.Fatal(err)
-	}
-	defer plane.Stop()
+	defer shared.Stop()
 	m.Run()
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+// namespace has a Deployment, web, of two replicas.
+type namespace struct{ *framework.Cluster }
 
-// team is a namespace with a Deployment, web, of two replicas.
-type team struct {
-	*testing.T
-	namespace string
-}
-
-func newTeam(t *testing.T, namespace string) team {
+func newNamespace(t *testing.T, name string) namespace {
 	t.Parallel()
-	must(t, plane.Apply(t.Context(), controlplane.Namespace(namespace)+controlplane.Deployment(namespace, "web", 2)))
-	return team{t, namespace}
+	c := shared.Cluster(t).NewNamespace(name)
+	c.Apply(build.Deployment("web").Replicas(2))
+	return namespace{c}
 }
 
-func (t team) apply(kind, name, spec string) {
-	t.Helper()
-	metadata := "name: " + name
-	if kind != v1alpha1.KindClusterSchedule && kind != v1alpha1.KindCalendar {
-		metadata += ", namespace: " + t.namespace
-	}
-	must(t.T, plane.Apply(t.Context(), fmt.Sprintf("apiVersion: tidetable.dev/v1alpha1\nkind: %s\nmetadata: {%s}\nspec: {%s}", kind, metadata, spec)))
-}
+func schedule() *build.ScheduleBuilder { return build.Schedule("web").Target("Deployment", "web") }
 
 // sleep puts the namespace to sleep with a ClusterSchedule.
-func (t team) sleep() {
-	t.apply("ClusterSchedule", t.namespace, `target: {kind: Deployment, selector: {},
-  namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: `+t.namespace+`}}}, rules: [{name: asleep, set: {replicas: 0}}]`)
-	t.awaitReplicas(0)
+func (c namespace) sleep() {
+	c.T.Helper()
+	c.Apply(build.ClusterSchedule(c.Namespace).Select("Deployment").InNamespacesLabelled("kubernetes.io/metadata.name", c.Namespace).
+		Rule("asleep", build.Always, build.Replicas(0)))
+	c.AwaitReplicas("web", 0)
 }
 
-// member returns a user whose only rights are these rules in the namespace.
-func (t team) member(rules string) *controlplane.User {
-	t.Helper()
-	user, err := plane.NewUser(t.namespace)
-	must(t.T, err)
-	must(t.T, plane.Apply(t.Context(), fmt.Sprintf(`
-{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: member, namespace: %[1]s}, rules: [%[2]s]}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: member, namespace: %[1]s},
- roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: member}, subjects: [{kind: User, name: %[1]s}]}`, t.namespace, rules)))
-	controlplane.Eventually(t, func() error {
-		return user.Client.List(t.Context(), &v1alpha1.OverrideList{}, client.InNamespace(t.namespace))
-	})
+// member returns a user whose only rights are those of a Role.
+func (c namespace) member(role *build.RoleBuilder) *controlplane.User {
+	c.T.Helper()
+	user := framework.Must(c.NewUser(c.Namespace + "-" + role.Obj().Name))(c.T)
+	c.Grant(user.Name, role)
 	return user
 }
 
-func (t team) overrider() *controlplane.User {
-	return t.member("{apiGroups: [tidetable.dev], resources: [overrides], verbs: [get, list, create, patch]}")
+func (c namespace) overrider() *controlplane.User {
+	return c.member(build.Role("overrider").Allow("get list create patch", "tidetable.dev", "overrides"))
 }
 
-func (t team) web() *appsv1.Deployment {
-	d := &appsv1.Deployment{}
-	must(t.T, plane.Client.Get(t.Context(), client.ObjectKey{Namespace: t.namespace, Name: "web"}, d))
-	return d
-}
-
-func (t team) awaitReplicas(want int32) {
-	t.Helper()
-	controlplane.Eventually(t, func() error {
-		if got := *t.web().Spec.Replicas; got != want {
-			return fmt.Errorf("web has %d replicas, want %d", got, want)
-		}
-		return nil
-	})
-}
-
-// podsReady stands in for the nodes that the control plane lacks.
-func (t team) podsReady(n int) {
-	patch := fmt.Sprintf(`{"status": {"replicas": %[1]d, "readyReplicas": %[1]d}}`, n)
-	must(t.T, plane.Client.Status().Patch(t.Context(), t.web(), client.RawPatch(types.MergePatchType, []byte(patch))))
-}
-
-// process is a run of the binary. Its command's stdin stays open until finish.
+// process is a run of the binary. Its stdin stays open until finish.
 type process struct {
-	*testing.T
-	cmd            *exec.Cmd
-	stdin          *os.File
-	stdout, stderr string // files, which an orphaned command cannot keep Wait waiting on
+	t     *testing.T
+	cmd   *exec.Cmd
+	stdin io.WriteCloser
+	// These are files, which an orphaned command cannot keep Wait waiting on.
+	outFile, errFile *os.File
 }
 
-func (t team) start(user *controlplane.User, args ...string) *process {
+func (c namespace) start(user *controlplane.User, args ...string) *process {
+	t := c.T
 	t.Helper()
-	folder := t.TempDir()
-	p := &process{T: t.T, stdout: folder + "/stdout", stderr: folder + "/stderr"}
-	p.cmd = user.Command(t.Context(), binary, append([]string{"-n", t.namespace}, args...)...)
-	theirs, ours, err := os.Pipe()
-	must(t.T, err)
-	stdout, err := os.Create(p.stdout)
-	must(t.T, err)
-	stderr, err := os.Create(p.stderr)
-	must(t.T, err)
-	p.stdin, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = ours, theirs, stdout, stderr
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from any terminal
-	must(t.T, p.cmd.Start())
-	t.Cleanup(func() {
-		for _, file := range []*os.File{theirs, ours, stdout, stderr} {
-			file.Close()
-		}
-	})
+	create := func() *os.File {
+		file := framework.Must(os.CreateTemp(t.TempDir(), ""))(t)
+		t.Cleanup(func() { file.Close() })
+		return file
+	}
+	cmd := user.Command(t.Context(), framework.Program(t, "tidetable"), append([]string{"-n", c.Namespace}, args...)...)
+	p := &process{t, cmd, framework.Must(cmd.StdinPipe())(t), create(), create()}
+	cmd.Stdout, cmd.Stderr = p.outFile, p.errFile
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from any terminal
+	c.Check(cmd.Start())
 	return p
 }
 
 // run waits for the exit code, checks the output, and returns stdout.
-func (t team) run(user *controlplane.User, args string, code int, wanted ...string) string {
-	t.Helper()
-	p := t.start(user, strings.Fields(args)...)
+func (c namespace) run(user *controlplane.User, args string, code int, wanted ...string) string {
+	c.T.Helper()
+	p := c.start(user, strings.Fields(args)...)
 	p.exits(code, wanted...)
-	return read(p.stdout)
+	return p.stdout()
 }
 
-func read(path string) string {
-	text, _ := os.ReadFile(path)
-	return string(text)
+func (p *process) stdout() string { return string(framework.Must(os.ReadFile(p.outFile.Name()))(p.t)) }
+
+func (p *process) output() string {
+	return p.stdout() + string(framework.Must(os.ReadFile(p.errFile.Name()))(p.t))
 }
 
 func (p *process) lacks(wanted ...string) error {
-	said := read(p.stdout) + read(p.stderr)
+	said := p.output()
 	for _, want := range wanted {
 		if !strings.Contains(strings.Join(strings.Fields(said), " "), want) {
 			return fmt.Errorf("%v did not say %q:\n%s", p.cmd.Args[1:], want, said)
@@ -174,17 +114,21 @@ func (p *process) lacks(wanted ...string) error {
 }
 
 func (p *process) says(wanted ...string) {
-	p.Helper()
-	controlplane.Eventually(p, func() error { return p.lacks(wanted...) })
+	p.t.Helper()
+	controlplane.Eventually(p.t, func() error { return p.lacks(wanted...) })
 }
+
+func (p *process) signal(signal syscall.Signal) { framework.Check(p.t, p.cmd.Process.Signal(signal)) }
 
 func (p *process) finish() { p.stdin.Close() }
 
+// exits kills a process that outlasts the test's patience.
 func (p *process) exits(code int, wanted ...string) {
-	p.Helper()
+	p.t.Helper()
+	defer time.AfterFunc(controlplane.Patience, func() { _ = p.cmd.Process.Kill() }).Stop()
 	_ = p.cmd.Wait()
 	if got := p.cmd.ProcessState.ExitCode(); got != code {
-		p.Fatalf("%v: exit %d, want %d:\n%s%s", p.cmd.Args[1:], got, code, read(p.stdout), read(p.stderr))
+		p.t.Fatalf("%v: exit %d, want %d:\n%s", p.cmd.Args[1:], got, code, p.output())
 	}
-	must(p.T, p.lacks(wanted...))
+	framework.Check(p.t, p.lacks(wanted...))
 }

@@ -57,25 +57,3 @@ func Decode(manifests string) ([]*unstructured.Unstructured, error) {
 		}
 	}
 }
-
-// Namespace is the YAML of a Namespace, ending in a document separator.
-func Namespace(name string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: Namespace\nmetadata: {name: %q}\n---\n", name)
-}
-
-// Deployment is the YAML of a small Deployment labelled app=NAME, ending in a document separator.
-func Deployment(namespace, name string, replicas int) string {
-	return fmt.Sprintf(`apiVersion: apps/v1
-kind: Deployment
-metadata: {namespace: %[1]q, name: %[2]q, labels: {app: %[2]q}}
-spec:
-  replicas: %[3]d
-  selector: {matchLabels: {app: %[2]q}}
-  template:
-    metadata: {labels: {app: %[2]q}}
-    spec:
-      containers:
-      - {name: app, image: example.invalid/app, resources: {requests: {cpu: 100m}}}
----
-`, namespace, name, replicas)
-}

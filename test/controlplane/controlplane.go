@@ -1,8 +1,7 @@
 // Package controlplane runs a real Kubernetes control plane, and the operator, on loopback.
 //
-// A test calls [New]; a program, or a TestMain that shares one among its tests, calls [Start] and
-// [ControlPlane.Stop]. There are no nodes, so pods stay Pending. It starts the processes itself, since
-// envtest's outlive a parent that is killed or times out.
+// Tests use it through the package framework; a program calls [Start] and [ControlPlane.Stop]. There are no nodes, so pods
+// stay Pending. It starts the processes itself, since envtest's outlive a parent that is killed or times out.
 package controlplane
 
 import (
@@ -60,10 +59,19 @@ type ControlPlane struct {
 	processes []*Process
 }
 
+// SkipIfShort comes before anything that starts or builds a program.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs no other program")
+	}
+}
+
 // New starts a control plane that ends with the test. It skips the test if the controllers cannot be had,
 // and shows the end of the operator's log if the test fails.
 func New(t testing.TB, o Options) *ControlPlane {
 	t.Helper()
+	SkipIfShort(t)
 	c, err := Start(t.Context(), o)
 	if errors.Is(err, ErrNoControllerManager) {
 		t.Skip(err)

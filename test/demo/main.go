@@ -14,16 +14,9 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
-
-const autoscaler = `apiVersion: autoscaling/v2
-kind: HorizontalPodAutoscaler
-metadata: {name: api}
-spec:
-  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: api}
-  minReplicas: 2
-  maxReplicas: 20
-`
 
 const schedule = `apiVersion: tidetable.dev/v1alpha1
 kind: Schedule
@@ -97,7 +90,7 @@ func run(ctx context.Context, keep bool) error {
 
 func (d demo) play(ctx context.Context) error {
 	say("Two Deployments: web has a fixed count, and api has an autoscaler.")
-	if _, err := d.deploy(ctx, controlplane.Deployment("default", "web", 2)+controlplane.Deployment("default", "api", 2)+autoscaler); err != nil {
+	if _, err := d.deploy(ctx, build.Deployment("web").Replicas(2), build.Deployment("api").Replicas(2), build.HPA("api").Min(2).Max(20)); err != nil {
 		return err
 	}
 	changes, err := d.follow(ctx)
@@ -129,7 +122,7 @@ func (d demo) play(ctx context.Context) error {
 		return err
 	}
 	say("In the middle of the window, a deploy gives web a new image and 3 replicas. It succeeds, and no pod is lost.")
-	output, err := d.deploy(ctx, strings.Replace(controlplane.Deployment("default", "web", 3), "invalid/app", "invalid/app:2", 1))
+	output, err := d.deploy(ctx, build.Deployment("web").Replicas(3).Tag("2"))
 	if err != nil {
 		return err
 	}
@@ -144,8 +137,8 @@ func (d demo) play(ctx context.Context) error {
 }
 
 // deploy returns all that kubectl printed, which includes the webhook's warnings.
-func (d demo) deploy(ctx context.Context, manifests string) (string, error) {
-	return d.KubectlWithInput(ctx, manifests, "apply", "--server-side", "-f", "-")
+func (d demo) deploy(ctx context.Context, objects ...build.Builder) (string, error) {
+	return d.KubectlWithInput(ctx, framework.Text(objects...), "apply", "--server-side", "-f", "-")
 }
 
 func (d demo) showTidetable(ctx context.Context, args ...string) error {

@@ -3,21 +3,21 @@
 package e2e_test
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 	"tidetable.dev/tidetable/test/peers"
 )
 
-const evenSplit = `
+const evenSplit framework.YAML = `
 apiVersion: policy.karmada.io/v1alpha1
 kind: PropagationPolicy
 metadata: {name: even}
@@ -35,125 +35,110 @@ spec:
         - {targetCluster: {clusterNames: [member2]}, weight: 1}
 `
 
-const federatedHPA = `
-apiVersion: autoscaling.karmada.io/v1alpha1
-kind: FederatedHPA
-metadata: {name: api}
-spec:
-  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: api}
-  minReplicas: %d
-  maxReplicas: %d
-`
-
-// federation is Karmada with two members, which share every Deployment 1:1.
+// federation is Karmada with two members, which share every Deployment 1:1, and an operator.
 type federation struct {
-	karmada *controlplane.ControlPlane
-	members []*controlplane.ControlPlane
+	*framework.Cluster
+	members []*framework.Cluster
 }
 
 func startFederation(t *testing.T, schedulerArgs ...string) federation {
 	// Karmada's own control plane collects garbage too: that is how a Work follows its binding.
-	f := federation{karmada: controlplane.New(t, controlplane.Options{Controllers: []string{"garbagecollector"}})}
-	for range 2 {
-		f.members = append(f.members, controlplane.New(t, controlplane.Options{Bare: true}))
-	}
-	must(t, peers.StartKarmada(t.Context(), f.karmada, f.members, schedulerArgs...))
-	must(t, f.karmada.Apply(t.Context(), evenSplit))
-	return f
+	c := framework.Start(t, controlplane.Options{Controllers: []string{"garbagecollector"}})
+	first, second := framework.Start(t, controlplane.Options{Bare: true}), framework.Start(t, controlplane.Options{Bare: true})
+	c.Check(peers.StartKarmada(t.Context(), c.ControlPlane, []*controlplane.ControlPlane{first.ControlPlane, second.ControlPlane}, schedulerArgs...))
+	c.Apply(evenSplit)
+	c.StartOperator()
+	return federation{c, []*framework.Cluster{first, second}}
 }
 
-// deploy creates a Deployment with two replicas, and returns a reading of the members' shares, the smaller first:
-// which member gets an odd replica depends on the Deployment's UID.
-func (f federation) deploy(t *testing.T, name string) reading {
-	t.Helper()
-	must(t, f.karmada.Apply(t.Context(), controlplane.Deployment("default", name, 2)))
-	shares := reading(func() (string, error) {
-		first, err1 := replicas(t, f.members[0], name)()
-		second, err2 := replicas(t, f.members[1], name)()
-		return min(first, second) + " " + max(first, second), errors.Join(err1, err2)
+func (f federation) run(name string, test func(federation)) {
+	f.T.Run(name, func(t *testing.T) { test(federation{f.For(t), f.members}) })
+}
+
+// awaitShares waits for the members' counts, or "gone", the smaller first: which member gets an odd replica depends on the Deployment's UID.
+func (f federation) awaitShares(deployment string, want ...string) {
+	f.T.Helper()
+	f.Eventually(func() error {
+		var got []string
+		for _, member := range f.members {
+			count, err := member.TryGet("Deployment/"+deployment, framework.Replicas)
+			if apierrors.IsNotFound(err) {
+				count = "gone"
+			} else if err != nil {
+				return err
+			}
+			got = append(got, count)
+		}
+		if slices.Sort(got); !slices.Equal(got, want) {
+			return fmt.Errorf("the shares of %s are %q, want %q", deployment, got, want)
+		}
+		return nil
 	})
-	shares.becomes(t, "1 1")
-	return shares
 }
 
-func (f federation) sleepAndWake(t *testing.T, asleep string) {
-	shares := f.deploy(t, "night")
-	schedule(t, f.karmada, "night", "{name: sleep, set: {replicas: 0}}")
-	replicas(t, f.karmada, "night").becomes(t, "0")
-	shares.becomes(t, asleep)
-	unschedule(t, f.karmada, "night")
-	shares.becomes(t, "1 1")
+func (f federation) deploy(name string) {
+	f.T.Helper()
+	f.Apply(build.Deployment(name).Replicas(2))
+	f.awaitShares(name, "1", "1")
+}
+
+func (f federation) sleepAndWake(shareAsleep string) {
+	f.deploy("night")
+	f.Apply(schedule("night").Rule("sleep", build.Always, build.Replicas(0)))
+	f.AwaitReplicas("night", 0)
+	f.awaitShares("night", shareAsleep, shareAsleep)
+	f.Delete("Schedule/night")
+	f.awaitShares("night", "1", "1")
 }
 
 func TestKarmada(t *testing.T) {
 	f := startFederation(t)
-	startOperator(t, f.karmada)
 
-	t.Run("an at rule takes 2 to 5, and the members get 3 and 2", func(t *testing.T) {
-		shares := f.deploy(t, "shop")
+	f.run("an at rule takes 2 to 5, and the members get 3 and 2", func(f federation) {
+		f.deploy("shop")
 		edge := time.Now().UTC().Add(75 * time.Second).Truncate(time.Minute)
-		const rule, daily = "{name: %s, when: {at: %q}, set: {replicas: %d}}", "4 15 * * *"
-		schedule(t, f.karmada, "shop",
-			fmt.Sprintf(rule, "quiet", edge.Add(-time.Hour).Format(daily), 2),
-			fmt.Sprintf(rule, "busy", edge.Format(daily), 5))
-		shares.becomes(t, "2 3")
+		daily := func(at time.Time) *v1alpha1.Window { return build.When(v1alpha1.Span{At: at.Format("4 15 * * *")}) }
+		f.Apply(schedule("shop").Rule("quiet", daily(edge.Add(-time.Hour)), build.Replicas(2)).Rule("busy", daily(edge), build.Replicas(5)))
+		f.awaitShares("shop", "2", "3")
 
 		// A Tidetable in a member knows the copy by this label, and then heeds no annotation on it.
-		read(t, f.members[0], "apps/v1", "Deployment", "shop", "metadata>labels>karmada.io/managed").becomes(t, "true")
-		read(t, f.karmada, "apps/v1", "Deployment", "shop", "metadata>labels>karmada.io/managed").becomes(t, absent)
+		const managed = `{.metadata.labels.karmada\.io/managed}`
+		f.members[0].For(f.T).Await("Deployment/shop", managed, "true")
+		f.Await("Deployment/shop", managed, "")
 
-		change := latestSuccess(t, f.karmada, "shop", "busy")
+		change := framework.AwaitThat(f.Cluster, "Schedule/shop", func(s *v1alpha1.Schedule) bool {
+			return len(s.Status.Rules) == 2 && len(s.Status.Rules[1].Successes) > 0
+		}).Status.Rules[1].Successes[0]
 		if !change.ScheduledTime.Time.Equal(edge) || change.ActualTime.Time.Before(edge) || change.Values != "replicas=5" {
-			t.Errorf("history = %+v, want replicas=5 scheduled for %s and written no earlier", change, edge)
+			f.T.Errorf("history = %+v, want replicas=5 scheduled for %s and written no earlier", change, edge)
 		}
-		t.Logf("scheduled for %s, written %s later", edge, change.ActualTime.Sub(edge))
+		f.T.Logf("scheduled for %s, written %s later", edge, change.ActualTime.Sub(edge))
 	})
 
-	t.Run("a count of zero deletes the members' Deployments", func(t *testing.T) {
-		f.sleepAndWake(t, gone+" "+gone)
-	})
+	f.run("a count of zero deletes the members' Deployments", func(f federation) { f.sleepAndWake("gone") })
 
-	t.Run("FederatedHPA bounds pass Karmada's webhook", func(t *testing.T) {
-		shares := f.deploy(t, "api")
-		if err := f.karmada.Apply(t.Context(), fmt.Sprintf(federatedHPA, 8, 6)); err == nil || !strings.Contains(err.Error(), "denied the request") {
-			t.Fatalf("min above max: got %v, want the webhook's refusal", err)
-		}
-		must(t, f.karmada.Apply(t.Context(), fmt.Sprintf(federatedHPA, 2, 6)))
-		bounds := read(t, f.karmada, "autoscaling.karmada.io/v1alpha1", "FederatedHPA", "api", "spec>minReplicas", "spec>maxReplicas")
+	f.run("FederatedHPA bounds pass Karmada's webhook", func(f federation) {
+		hold := func(set ...build.Setting) { f.Apply(schedule("api").Rule("now", build.Always, set...)) }
+		f.deploy("api")
+		framework.Refused(f.T, f.TryApply(build.FederatedHPA("api").Min(8).Max(6)), "denied the request")
+		f.Apply(build.FederatedHPA("api").Min(2).Max(6))
 
-		schedule(t, f.karmada, "api", "{name: now, set: {min: 8}}")
-		bounds.becomes(t, "8 8")
-		shares.becomes(t, "4 4")
+		hold(build.Min(8))
+		f.Await("FederatedHPA/api", framework.Bounds, "8-8")
+		f.awaitShares("api", "4", "4")
 
-		schedule(t, f.karmada, "api", "{name: now, set: {min: 0, max: 9}}")
-		bounds.becomes(t, "1 9") // the webhook allows no lower min
+		hold(build.Min(0), build.Max(9))
+		f.Await("FederatedHPA/api", framework.Bounds, "1-9") // the webhook allows no lower min
 
-		schedule(t, f.karmada, "api", "{name: now, set: {replicas: 0}}")
-		shares.becomes(t, gone+" "+gone)
+		hold(build.Replicas(0))
+		f.awaitShares("api", "gone", "gone")
 
-		unschedule(t, f.karmada, "api")
-		bounds.becomes(t, "2 6")
-		shares.becomes(t, "1 1")
+		f.Delete("Schedule/api")
+		f.Await("FederatedHPA/api", framework.Bounds, "2-6")
+		f.awaitShares("api", "1", "1")
 	})
 }
 
 func TestKarmadaKeepsEmptyWorkloadsWhenAsked(t *testing.T) {
-	f := startFederation(t, "--enable-empty-workload-propagation")
-	startOperator(t, f.karmada)
-	f.sleepAndWake(t, "0 0")
-}
-
-func latestSuccess(t *testing.T, c *controlplane.ControlPlane, name, rule string) (change v1alpha1.Change) {
-	t.Helper()
-	controlplane.Eventually(t, func() error {
-		var s v1alpha1.Schedule
-		must(t, c.Client.Get(t.Context(), client.ObjectKey{Namespace: "default", Name: name}, &s))
-		i := slices.IndexFunc(s.Status.Rules, func(r v1alpha1.RuleStatus) bool { return r.Name == rule && len(r.Successes) > 0 })
-		if i < 0 {
-			return fmt.Errorf("no success of %s in %+v", rule, s.Status)
-		}
-		change = s.Status.Rules[i].Successes[0]
-		return nil
-	})
-	return change
+	startFederation(t, "--enable-empty-workload-propagation").sleepAndWake("0")
 }

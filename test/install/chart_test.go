@@ -17,6 +17,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/operator/spanner"
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
 )
 
 func TestBadValuesAreRefused(t *testing.T) {
@@ -48,14 +49,9 @@ func TestBadValuesAreRefused(t *testing.T) {
 
 func TestChartCarriesTheCRDsUnchanged(t *testing.T) {
 	want, got := map[string]any{}, map[string]any{}
-	paths, err := filepath.Glob(filepath.Join(controlplane.Root, "config", "crd", "*.yaml"))
-	must(t, err)
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		must(t, err)
-		crds, err := controlplane.Decode(string(text))
-		must(t, err)
-		want[crds[0].GetName()] = crds[0].Object["spec"]
+	for _, path := range framework.Must(filepath.Glob(filepath.Join(controlplane.Root, "config", "crd", "*.yaml")))(t) {
+		crd := framework.YAML(framework.Must(os.ReadFile(path))(t)).Manifest()
+		want[crd.GetName()] = crd.Object["spec"]
 	}
 	for _, object := range render(t, "") {
 		if object.GetKind() == "CustomResourceDefinition" {
@@ -79,7 +75,7 @@ spanner:
 	var got spanner.Options
 	flags := pflag.NewFlagSet("run", pflag.ContinueOnError)
 	got.AddFlags(flags)
-	must(t, flags.Parse(slices.DeleteFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "--spanner-") })))
+	framework.Check(t, flags.Parse(slices.DeleteFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "--spanner-") })))
 	want := spanner.Options{Endpoint: "127.0.0.1:9010", Insecure: true, Grants: []spanner.Grant{
 		{Namespace: "team-a", Instance: "my-project/orders", Impersonate: "scaler@my-project.iam.gserviceaccount.com"},
 		{Namespace: "team-b", Instance: "*"},
@@ -137,17 +133,17 @@ func TestGOMEMLIMITFollowsTheMemoryLimit(t *testing.T) {
 func TestPlainManifestsApplyAndTheirPodIsRestricted(t *testing.T) {
 	c := newCluster(t)
 	path := filepath.Join(controlplane.Root, "config", "install.yaml")
-	kubectl(t, c, "apply", "--warnings-as-errors", "--server-side", "-f", path)
-	kubectl(t, c, "diff", "--server-side", "-f", path)
+	c.Kubectl("apply", "--warnings-as-errors", "--server-side", "-f", path)
+	c.Kubectl("diff", "--server-side", "-f", path)
 
-	operator := installedOperator(t, c, v1alpha1.DefaultNamespace)
+	operator := c.installedOperator(v1alpha1.DefaultNamespace)
 	pod := &corev1.Pod{Spec: operator.Spec.Template.Spec}
 	pod.Namespace, pod.Name = v1alpha1.DefaultNamespace, "tidetable"
-	must(t, c.Client.Create(t.Context(), pod, client.DryRunAll))
+	c.Check(c.Client.Create(t.Context(), pod, client.DryRunAll))
 	if *operator.Spec.Replicas != 2 || operator.Labels[v1alpha1.ExcludeLabel] != "true" || !*pod.Spec.Containers[0].SecurityContext.ReadOnlyRootFilesystem {
 		t.Errorf("want two read-only replicas that no selector picks, got %v", operator)
 	}
 
 	pod.Spec.SecurityContext = nil
-	mustContain(t, fmt.Sprint(c.Client.Create(t.Context(), pod, client.DryRunAll)), `violates PodSecurity "restricted`)
+	framework.Refused(t, c.Client.Create(t.Context(), pod, client.DryRunAll), `violates PodSecurity "restricted`)
 }

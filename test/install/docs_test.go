@@ -10,14 +10,8 @@ import (
 	"testing"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
 )
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(controlplane.Root, path))
-	must(t, err)
-	return string(text)
-}
 
 // matches returns the different texts that a pattern's group captures, sorted.
 func matches(pattern, text string) []string {
@@ -32,7 +26,7 @@ func matches(pattern, text string) []string {
 // documented returns the block of commands in which a page says something, moved to the tests' namespace.
 func documented(t *testing.T, page, saying string) string {
 	t.Helper()
-	blocks := matches("(?s)```sh\n(.*?)```", read(t, page))
+	blocks := matches("(?s)```sh\n(.*?)```", framework.RepositoryFile(t, page))
 	i := slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, saying) })
 	if i < 0 {
 		t.Fatalf("%s has no commands with %q", page, saying)
@@ -40,28 +34,25 @@ func documented(t *testing.T, page, saying string) string {
 	return strings.ReplaceAll(blocks[i], "tidetable-system", namespace)
 }
 
-// shell runs commands with kubectl, helm and tidetable at hand.
-func shell(t *testing.T, kubeconfig, commands string) {
-	t.Helper()
-	_, err := controlplane.Output(script(t, kubeconfig, commands))
-	must(t, err)
-}
-
+// script prepares commands that have kubectl, helm and tidetable at hand.
 func script(t *testing.T, kubeconfig, commands string) *exec.Cmd {
 	t.Helper()
-	binary, err := controlplane.Tidetable()
-	must(t, err)
 	dir := t.TempDir()
-	for name, path := range map[string]string{"kubectl": tool(t, "kubectl"), "helm": tool(t, "helm"), "tidetable": binary} {
-		must(t, os.Symlink(path, filepath.Join(dir, name)))
+	for _, name := range []string{"kubectl", "helm", "tidetable"} {
+		framework.Check(t, os.Symlink(framework.Program(t, name), filepath.Join(dir, name)))
 	}
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", commands)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+kubeconfig, "KUBECACHEDIR="+dir, "PATH="+dir+":"+os.Getenv("PATH"))
 	return cmd
 }
 
+func runScript(t *testing.T, kubeconfig, commands string) {
+	t.Helper()
+	framework.Must(controlplane.Output(script(t, kubeconfig, commands)))(t)
+}
+
 func TestDocumentedValuesRender(t *testing.T) {
-	for _, values := range matches("(?s)```yaml\n(.*?)```", read(t, "docs/install.md")+read(t, "docs/operations.md")) {
+	for _, values := range matches("(?s)```yaml\n(.*?)```", framework.RepositoryFile(t, "docs/install.md")+framework.RepositoryFile(t, "docs/operations.md")) {
 		if !strings.HasPrefix(values, "apiVersion:") {
 			render(t, values)
 		}

@@ -8,26 +8,26 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	corev1 "k8s.io/api/core/v1"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
-const (
-	schedule = `
-apiVersion: tidetable.dev/v1alpha1
-kind: Schedule
-metadata: {name: %[1]s, namespace: default}
-spec:
-  target: {kind: Deployment, name: %[1]s}
-  rules: [{name: rule, when: %[2]s, set: {replicas: 0}}]
-`
-	sinceLongAgo = `{from: "2020-01-01"}`
-	badCron      = `{cron: "0 25 * * *", duration: 1h}`
-	oddEnd       = `{during: "09:00-23:59"}`
-)
+var longAgo = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// asleep is a Schedule that takes the Deployment of the same name to zero.
+func asleep(name string, when *v1alpha1.Window) *build.ScheduleBuilder {
+	return build.Schedule(name).Target("Deployment", name).Rule("rule", when, build.Replicas(0))
+}
+
+// The webhook refuses the first, and warns of the second.
+var badCron, oddEnd = asleep("bad", build.Cron("0 25 * * *", "1h")), asleep("odd", build.During("09:00-23:59"))
 
 // onLoopback returns values that put the operator on free ports, and the webhook's URL on one of them.
 func onLoopback() string {
@@ -35,19 +35,15 @@ func onLoopback() string {
 	return fmt.Sprintf("ports: {metrics: %s, health: %s, webhook: %s}\nwebhook: {url: 'https://127.0.0.1:%[3]s'}\n", port(), port(), port())
 }
 
-func installedOperator(t *testing.T, c *controlplane.ControlPlane, namespace string) *appsv1.Deployment {
-	t.Helper()
-	var operator appsv1.Deployment
-	must(t, c.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "tidetable"}, &operator))
-	return &operator
+func (c cluster) installedOperator(namespace string) *appsv1.Deployment {
+	c.T.Helper()
+	return framework.Read[appsv1.Deployment](c.In(namespace), "Deployment/tidetable")
 }
 
 // runPod does a kubelet's part: it runs the Deployment's arguments, bound to loopback, until the probes pass.
-func runPod(t *testing.T, c *controlplane.ControlPlane, kubeconfig string, extraArgs ...string) *controlplane.Process {
-	t.Helper()
-	binary, err := controlplane.Tidetable()
-	must(t, err)
-	container := installedOperator(t, c, namespace).Spec.Template.Spec.Containers[0]
+func (c cluster) runPod(kubeconfig string, extraArgs ...string) *controlplane.Process {
+	c.T.Helper()
+	container := c.installedOperator(namespace).Spec.Template.Spec.Containers[0]
 	args := append(append(container.Args, "--kubeconfig="+kubeconfig), extraArgs...)
 	var probes string
 	for i := range args {
@@ -56,78 +52,63 @@ func runPod(t *testing.T, c *controlplane.ControlPlane, kubeconfig string, extra
 			probes = "http://" + address
 		}
 	}
-	process, err := c.Run(binary, args...)
-	must(t, err)
-	must(t, process.Await(t.Context(), func() error {
-		_, alive := controlplane.Fetch(t.Context(), probes+container.LivenessProbe.HTTPGet.Path)
-		_, ready := controlplane.Fetch(t.Context(), probes+container.ReadinessProbe.HTTPGet.Path)
-		return errors.Join(alive, ready)
-	}))
+	process := framework.Must(c.Run(framework.Program(c.T, "tidetable"), args...))(c.T)
+	for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe} {
+		c.Check(process.AwaitPage(c.T.Context(), probes+probe.HTTPGet.Path))
+	}
 	return process
 }
 
+// kubeconfigOf returns the kubeconfig of one of the chart's service accounts.
+func (c cluster) kubeconfigOf(account string) string {
+	c.T.Helper()
+	return framework.Must(c.ServiceAccount(c.T.Context(), namespace, account))(c.T).Kubeconfig
+}
+
 // installOnLoopback installs the chart, and returns how to start one of its pods and wait for its webhook.
-func installOnLoopback(t *testing.T, c *controlplane.ControlPlane, values ...string) (start func() *controlplane.Process) {
-	t.Helper()
-	install(t, c, chart, onLoopback()+strings.Join(values, "\n"))
-	kubectl(t, c, "wait", "crd", "--all", "--for=condition=Established")
-	account, err := c.ServiceAccount(t.Context(), namespace, "tidetable")
-	must(t, err)
+func (c cluster) installOnLoopback(values string) (startPod func() *controlplane.Process) {
+	c.T.Helper()
+	c.install(chart, onLoopback()+values)
+	c.Kubectl("wait", "crd", "--all", "--for=condition=Established")
 	return func() *controlplane.Process {
-		pod := runPod(t, c, account.Kubeconfig)
-		must(t, c.AwaitWebhooks(t.Context()))
+		pod := c.runPod(c.kubeconfigOf("tidetable"))
+		c.Check(c.AwaitWebhooks(c.T.Context()))
 		return pod
 	}
 }
 
-// apply is `kubectl apply` of a Schedule. It returns all that kubectl printed.
-func apply(t *testing.T, c *controlplane.ControlPlane, name, when string, flags ...string) (string, error) {
-	t.Helper()
-	return c.KubectlWithInput(t.Context(), fmt.Sprintf(schedule, name, when), append([]string{"apply", "-f", "-"}, flags...)...)
-}
-
-func awaitRefusal(t *testing.T, c *controlplane.ControlPlane) (out string) {
-	t.Helper()
-	controlplane.Eventually(t, func() (err error) {
-		if out, err = apply(t, c, "bad", badCron, "--dry-run=server"); err == nil || !strings.Contains(out, "denied the request") {
-			return errors.New("the webhook did not refuse a bad cron: " + out)
+// awaitAnswer waits until kubectl's answer to a dry run has a text, and returns the rest of that line.
+func (c cluster) awaitAnswer(schedule build.Builder, refused bool, text string) (rest string) {
+	c.T.Helper()
+	c.Eventually(func() error {
+		out, err := c.TryKubectl(framework.Text(schedule), "apply", "--dry-run=server", "-f", "-")
+		if _, rest, _ = strings.Cut(out, text); rest == "" || refused != (err != nil) {
+			return fmt.Errorf("want %q and refused=%t, got: %s", text, refused, out)
 		}
 		return nil
 	})
-	return out
+	rest, _, _ = strings.Cut(rest, "\n")
+	return rest
 }
 
-func awaitReplicas(t *testing.T, c *controlplane.ControlPlane, name string, want int32) {
-	t.Helper()
-	controlplane.Eventually(t, func() error {
-		var workload appsv1.Deployment
-		must(t, c.Client.Get(t.Context(), client.ObjectKey{Namespace: "default", Name: name}, &workload))
-		if *workload.Spec.Replicas != want {
-			return fmt.Errorf("%s has %d replicas, want %d", name, *workload.Spec.Replicas, want)
-		}
-		return nil
-	})
-}
+func (c cluster) awaitRefusal() string { return c.awaitAnswer(badCron, true, "denied the request: ") }
 
 // putToSleep makes a Deployment of three and a Schedule that takes it to zero.
-func putToSleep(t *testing.T, c *controlplane.ControlPlane, name string) {
-	t.Helper()
-	must(t, c.Apply(t.Context(), controlplane.Deployment("default", name, 3)))
-	if out, err := apply(t, c, name, sinceLongAgo); err != nil {
-		t.Fatal(out)
-	}
-	awaitReplicas(t, c, name, 0)
+func (c cluster) putToSleep(name string) {
+	c.T.Helper()
+	c.Apply(build.Deployment(name).Replicas(3))
+	c.KubectlOn(asleep(name, build.From(longAgo)), "apply")
+	c.AwaitReplicas(name, 0)
 }
 
 // olderChart is a copy of the chart whose Schedule has a column called "Older".
 func olderChart(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(chart)))
+	framework.Check(t, os.CopyFS(dir, os.DirFS(chart)))
 	path := filepath.Join(dir, "generated", "crds", "tidetable.dev_schedules.yaml")
-	crd, err := os.ReadFile(path)
-	must(t, err)
-	must(t, os.WriteFile(path, bytes.Replace(crd, []byte("name: Ready"), []byte("name: Older"), 1), 0o600))
+	crd := framework.Must(os.ReadFile(path))(t)
+	framework.Check(t, os.WriteFile(path, bytes.Replace(crd, []byte("name: Ready"), []byte("name: Older"), 1), 0o600))
 	return dir
 }
 
@@ -135,90 +116,71 @@ func TestFromInstallToUninstall(t *testing.T) {
 	t.Parallel()
 	c, values := newCluster(t), onLoopback()
 	firstColumn := func() string {
-		return kubectl(t, c, "get", "crd", "schedules.tidetable.dev", "-o=jsonpath={.spec.versions[0].additionalPrinterColumns[0].name}")
+		return c.Kubectl("get", "crd", "schedules.tidetable.dev", "-o=jsonpath={.spec.versions[0].additionalPrinterColumns[0].name}")
 	}
 	certificate := func() string {
-		return kubectl(t, c, "get", "validatingwebhookconfiguration", "tidetable-webhook", "-o=jsonpath={.webhooks[0].clientConfig.caBundle}")
+		return c.Kubectl("get", "validatingwebhookconfiguration", "tidetable-webhook", "-o=jsonpath={.webhooks[0].clientConfig.caBundle}")
 	}
-	install(t, c, olderChart(t), values)
-	kubectl(t, c, "wait", "crd", "--all", "--for=condition=Established")
-	account, err := c.ServiceAccount(t.Context(), namespace, installedOperator(t, c, namespace).Spec.Template.Spec.ServiceAccountName)
-	must(t, err)
+	c.install(olderChart(t), values)
+	c.Kubectl("wait", "crd", "--all", "--for=condition=Established")
+	kubeconfig := c.kubeconfigOf(c.installedOperator(namespace).Spec.Template.Spec.ServiceAccountName)
 
 	t.Log("the leader scales a workload while the webhook's address is dead")
 	var elsewhere []string
 	for _, server := range []string{"metrics", "health-probe", "webhook"} {
 		elsewhere = append(elsewhere, "--"+server+"-bind-address="+controlplane.FreeAddress())
 	}
-	leader := runPod(t, c, account.Kubeconfig, elsewhere...)
-	putToSleep(t, c, "shop")
-	if out, err := apply(t, c, "slipped-in", badCron); err != nil {
-		t.Fatalf("a webhook that is down blocked the cluster: %s", out)
-	}
+	leader := c.runPod(kubeconfig, elsewhere...)
+	c.putToSleep("shop")
+	c.KubectlOn(asleep("slipped-in", build.Cron("0 25 * * *", "1h")), "apply") // a webhook that is down blocks nothing
 
 	t.Log("the standby refuses and warns in the words of validate")
-	standby := runPod(t, c, account.Kubeconfig)
-	binary, err := controlplane.Tidetable()
-	must(t, err)
-	validate := func(when string) string {
-		out, _ := c.Command(t.Context(), binary, "validate", "-f", file(t, fmt.Sprintf(schedule, "bad", when))).CombinedOutput()
-		return string(out)
+	standby := c.runPod(kubeconfig)
+	validate := func(code int, schedule build.Builder) string {
+		return c.Exits(code, "tidetable", "validate", "-f", framework.TempFile(t, framework.Text(schedule)))
 	}
-	_, refusal, _ := strings.Cut(strings.TrimSpace(awaitRefusal(t, c)), "denied the request: ")
-	mustContain(t, refusal, "spec.rules[0].when.cron: ", "25")
-	mustContain(t, validate(badCron), refusal)
-	controlplane.Eventually(t, func() error {
-		out, err := apply(t, c, "odd", oddEnd, "--dry-run=server")
-		must(t, err)
-		_, warning, found := strings.Cut(out, "Warning: spec.rules[0].when.during: ")
-		if !found {
-			return errors.New("no warning: " + out)
-		}
-		warning, _, _ = strings.Cut(warning, "\n")
-		mustContain(t, validate(oddEnd), warning)
-		return nil
-	})
-	kubectl(t, c, "label", "schedule", "slipped-in", "team=shop")
-	kubectl(t, c, "delete", "schedule", "slipped-in")
+	refusal := c.awaitRefusal()
+	framework.Contains(t, refusal, "spec.rules[0].when.cron: ", "25")
+	framework.Contains(t, validate(1, badCron), refusal)
+	framework.Contains(t, validate(0, oddEnd), c.awaitAnswer(oddEnd, false, "Warning: spec.rules[0].when.during: "))
+	c.Kubectl("label", "schedule", "slipped-in", "team=shop")
+	c.Kubectl("delete", "schedule", "slipped-in")
 
 	t.Log("an upgrade and a re-apply change the CRDs and leave the certificate alone")
 	before, column := certificate(), firstColumn()
-	helm(t, c, "upgrade", "tidetable", chart, "--values", file(t, values))
-	rendered, err := template(t, values)
-	must(t, err)
-	kubectl(t, c, "apply", "--server-side", "--field-manager=gitops", "-f", file(t, rendered))
+	c.upgrade(0, values)
+	rendered := framework.Must(template(t, values))(t)
+	c.Kubectl("apply", "--server-side", "--field-manager=gitops", "-f", framework.TempFile(t, rendered))
 	if column != "Older" || firstColumn() != "Ready" || before == "" || certificate() != before {
 		t.Errorf("the column went from %s to %s, and the caBundle from %q to %q", column, firstColumn(), before, certificate())
 	}
-	awaitRefusal(t, c)
+	c.awaitRefusal()
 
 	t.Log("the certificate can be replaced")
-	shell(t, c.Kubeconfig, documented(t, "docs/install.md", "patch secret"))
-	controlplane.Eventually(t, func() error {
+	runScript(t, c.Kubeconfig, documented(t, "docs/install.md", "patch secret"))
+	c.Eventually(func() error {
 		if certificate() == before {
 			return errors.New("the caBundle is the old one")
 		}
 		return nil
 	})
-	awaitRefusal(t, c)
+	c.awaitRefusal()
 
 	t.Log("the standby takes over")
-	must(t, leader.Stop())
-	putToSleep(t, c, "cart")
+	framework.Check(t, leader.Stop())
+	c.putToSleep("cart")
 
 	t.Log("the documented uninstall leaves nothing asleep, and keeps the Schedules for a new install")
-	if out, err := uninstall(t, c, script(t, c.Kubeconfig, documented(t, "docs/operations.md", "helm uninstall")), ""); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	framework.Must(c.uninstall(script(t, c.Kubeconfig, documented(t, "docs/operations.md", "helm uninstall")), ""))(t)
 	<-standby.Done()
-	if left := kubectl(t, c, "get", "deployments,scheduledtargets", "--show-managed-fields", "-o=yaml"); strings.Contains(left, "tidetable") {
+	if left := c.Kubectl("get", "deployments,scheduledtargets", "--show-managed-fields", "-o=yaml"); strings.Contains(left, "tidetable") {
 		t.Errorf("left behind: %s", left)
 	}
-	awaitReplicas(t, c, "shop", 3)
-	awaitReplicas(t, c, "cart", 3)
-	if left := kubectl(t, c, "get", "clusterroles,clusterrolebindings,validatingwebhookconfigurations,mutatingwebhookconfigurations,validatingadmissionpolicies", "-l", "app.kubernetes.io/name=tidetable", "-o=name"); left != "" {
+	c.AwaitReplicas("shop", 3)
+	c.AwaitReplicas("cart", 3)
+	if left := c.Kubectl("get", "clusterroles,clusterrolebindings,validatingwebhookconfigurations,mutatingwebhookconfigurations,validatingadmissionpolicies", "-l", "app.kubernetes.io/name=tidetable", "-o=name"); left != "" {
 		t.Errorf("left behind: %s", left)
 	}
-	kubectl(t, c, "get", "schedule", "shop", "cart")
-	install(t, c, chart, values)
+	c.Kubectl("get", "schedule", "shop", "cart")
+	c.install(chart, values)
 }

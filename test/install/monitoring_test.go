@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -19,6 +21,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
 )
 
 // monitoring returns the PrometheusRule's spec, which is a rule file, and the dashboard, as the chart ships them.
@@ -26,15 +29,25 @@ func monitoring(t *testing.T) (rules, dashboard string) {
 	t.Helper()
 	objects := render(t, `monitoring: {prometheusRule: {enabled: true}, dashboard: {enabled: true}}`)
 	i := slices.IndexFunc(objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == "PrometheusRule" })
-	spec, err := yaml.Marshal(objects[i].Object["spec"])
-	must(t, err)
+	spec := framework.Must(yaml.Marshal(objects[i].Object["spec"]))(t)
 	return string(spec), all[corev1.ConfigMap](t, objects, "ConfigMap")[0].Data["tidetable.json"]
+}
+
+// operatorSource returns the operator's Go files, one after the other.
+func operatorSource(t *testing.T) (text string) {
+	framework.Check(t, fs.WalkDir(os.DirFS(controlplane.Root), "internal/operator", func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+			text += framework.RepositoryFile(t, path)
+		}
+		return err
+	}))
+	return text
 }
 
 func TestMonitoringAndItsPageNameTheOperatorsMetrics(t *testing.T) {
 	const metric, alert = `\b(tidetable_[a-z_]+?)(?:_bucket|_count)?\b`, `\b(Tidetable[A-Z]\w+)`
 	rules, dashboard := monitoring(t)
-	exported, page := matches(metric, read(t, "internal/controller/metrics.go")), read(t, "docs/operations.md")
+	exported, page := matches(`"(tidetable_[a-z_]+)"`, operatorSource(t)), framework.RepositoryFile(t, "docs/operations.md")
 	for what, diff := range map[string]string{
 		"the metrics of the rules and the dashboard": cmp.Diff(exported, matches(metric, rules+dashboard)),
 		"the metrics of the page":                    cmp.Diff(exported, matches(metric, page)),
@@ -92,12 +105,12 @@ rule_files: [%q]
 scrape_configs:
 - {job_name: well, metrics_path: /well, static_configs: [{targets: [%[2]q]}]}
 - {job_name: unwell, metrics_path: /unwell, static_configs: [{targets: [%[2]q]}]}
-`, file(t, rules), target)
+`, framework.TempFile(t, rules), target)
 	var log bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), tool(t, "prometheus"),
-		"--config.file="+file(t, config), "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+address)
+	cmd := exec.CommandContext(t.Context(), framework.Program(t, "prometheus"),
+		"--config.file="+framework.TempFile(t, config), "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+address)
 	cmd.Stderr = &log
-	must(t, cmd.Start())
+	framework.Check(t, cmd.Start())
 	t.Cleanup(func() {
 		if err := cmd.Wait(); t.Failed() {
 			t.Logf("prometheus: %v\n%s", err, &log)
@@ -122,6 +135,7 @@ scrape_configs:
 }
 
 func TestPrometheusRaisesEachAlertAndFillsEachPanel(t *testing.T) {
+	rules, dashboard := monitoring(t)
 	var leading atomic.Bool
 	var scrapes atomic.Int64
 	operator := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -131,7 +145,6 @@ func TestPrometheusRaisesEachAlertAndFillsEachPanel(t *testing.T) {
 		}
 	}))
 	defer operator.Close()
-	rules, dashboard := monitoring(t)
 	query := startPrometheus(t, rules, operator.Listener.Addr().String())
 	awaitAlerts := func(job string, want ...string) {
 		t.Helper()
@@ -160,7 +173,7 @@ func TestPrometheusRaisesEachAlertAndFillsEachPanel(t *testing.T) {
 			Targets []struct{ Expr string }
 		}
 	}
-	must(t, json.Unmarshal([]byte(dashboard), &parsed))
+	framework.Check(t, json.Unmarshal([]byte(dashboard), &parsed))
 	variables := strings.NewReplacer("$job", ".*", "$__rate_interval", "1m", "$__range", "1h")
 	for _, panel := range parsed.Panels {
 		for _, target := range panel.Targets {

@@ -8,20 +8,20 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
 )
 
 func TestTheOperatorCannotChangeWhatAPodRuns(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	must(t, c.InstallCRDs(t.Context(), controlplane.KEDA, controlplane.Karpenter))
-	must(t, c.InstallCRDFiles(t.Context(), file(t, fleets)))
-	install(t, c, chart, "customTargets: [{group: example.com, resource: fleets}]")
-	must(t, c.Apply(t.Context(), (&team{c, "default"}).manifests(firstVersion)+"---\n"+fmt.Sprintf(fleet, 3)))
+	c.Check(c.InstallCRDs(t.Context(), controlplane.KEDA, controlplane.Karpenter))
+	c.ApplyCRD(fleets)
+	c.install(chart, "customTargets: [{group: example.com, resource: fleets}]")
+	c.Apply(append(firstVersion.objects("default"), fleet(3))...)
 
 	const image = `{"spec":{"containers":[{"name":"app","image":"example.invalid/other"}]}}`
 	for _, account := range []string{"tidetable", "tidetable-uninstall"} {
-		user, err := c.ServiceAccount(t.Context(), namespace, account)
-		must(t, err)
+		user := framework.Must(c.ServiceAccount(t.Context(), namespace, account))(t)
 		for _, write := range []struct {
 			object, patch string
 			allowed       bool
@@ -54,7 +54,7 @@ func TestTheOperatorCannotChangeWhatAPodRuns(t *testing.T) {
 			{"mutatingwebhookconfiguration/tidetable-webhook", `[{"op":"add","path":"/webhooks/0/clientConfig/caBundle","value":"YQ=="}]`, true},
 		} {
 			patchType := map[byte]string{'{': "merge", '[': "json"}[write.patch[0]]
-			controlplane.Eventually(t, func() error {
+			c.Eventually(func() error {
 				_, err := user.Kubectl(t.Context(), "patch", write.object, "--dry-run=server", "--type="+patchType, "--patch="+write.patch)
 				if write.allowed && err != nil || !write.allowed && !strings.Contains(fmt.Sprint(err), "Tidetable may not") {
 					return fmt.Errorf("%s patches %s with %s: %w", account, write.object, write.patch, err)

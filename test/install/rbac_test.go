@@ -1,40 +1,17 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 const operatorAccount = "system:serviceaccount:" + namespace + ":tidetable"
-
-// expect waits until the API server gives these answers for a user. Each is "can" or "cannot", then
-// "VERB RESOURCE[.GROUP][/SUBRESOURCE] NAMESPACE[/NAME]", where the namespace may be empty.
-func expect(t *testing.T, c *controlplane.ControlPlane, user string, answers ...string) {
-	t.Helper()
-	controlplane.Eventually(t, func() (wrong error) {
-		for _, answer := range answers {
-			words := append(strings.Fields(answer), "")
-			request := &authorizationv1.ResourceAttributes{Verb: words[1]}
-			request.Resource, request.Subresource, _ = strings.Cut(words[2], "/")
-			request.Resource, request.Group, _ = strings.Cut(request.Resource, ".")
-			request.Namespace, request.Name, _ = strings.Cut(words[3], "/")
-			review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: request}}
-			must(t, c.Client.Create(t.Context(), review))
-			if review.Status.Allowed != (words[0] == "can") {
-				wrong = errors.Join(wrong, fmt.Errorf("not so: %s %s", user, answer))
-			}
-		}
-		return wrong
-	})
-}
 
 func TestNoRoleHasAWildcard(t *testing.T) {
 	objects := render(t, `{spanner: {secretNamespaces: [shop]}, customTargets: [{group: argoproj.io, resource: rollouts}]}`)
@@ -63,11 +40,11 @@ func TestOperatorsPermissionsFollowTheValues(t *testing.T) {
 		"SpannerAutoscaler":       "patch spannerautoscalers.tidetable.dev",
 	}
 	c := newCluster(t)
-	install(t, c, chart, "")
+	c.install(chart, "")
 	for _, write := range writes {
-		expect(t, c, operatorAccount, "can "+write)
+		c.AwaitAccess(operatorAccount, "can "+write)
 	}
-	expect(t, c, operatorAccount,
+	c.AwaitAccess(operatorAccount,
 		"can patch deployments.apps default", "cannot update statefulsets.apps default", "cannot patch schedules.tidetable.dev default",
 		"can update secrets tides/tidetable-webhook", "cannot get secrets tides/other", "cannot list secrets tides", "cannot create secrets tides",
 		"cannot get secrets default/tidetable-webhook", "cannot get secrets default/gcp",
@@ -80,13 +57,13 @@ func TestOperatorsPermissionsFollowTheValues(t *testing.T) {
 	for kind := range writes {
 		values += fmt.Sprintf("%s: %t, ", kind, kind == "StatefulSet")
 	}
-	helm(t, c, "upgrade", "tidetable", chart, "--values", file(t, values+"}}"))
+	c.upgrade(0, values+"}}")
 	for kind, write := range writes {
 		if kind != "StatefulSet" {
-			expect(t, c, operatorAccount, "cannot "+write)
+			c.AwaitAccess(operatorAccount, "cannot "+write)
 		}
 	}
-	expect(t, c, operatorAccount,
+	c.AwaitAccess(operatorAccount,
 		"can "+writes["StatefulSet"], "can watch horizontalpodautoscalers.autoscaling",
 		"cannot list deployments.apps", "cannot list nodepools.karpenter.sh", "cannot list scaledobjects.keda.sh",
 		"cannot list cronjobs.batch", "cannot list federatedhpas.autoscaling.karmada.io",
@@ -97,37 +74,32 @@ func TestOperatorsPermissionsFollowTheValues(t *testing.T) {
 
 func TestRolesForPeopleAndCustomKinds(t *testing.T) {
 	c := newCluster(t, "clusterrole-aggregation")
-	install(t, c, chart, "")
+	c.install(chart, "")
 	for _, role := range []string{"view", "edit", "admin", "tidetable-overrider"} {
-		kubectl(t, c, "create", "rolebinding", role, "--clusterrole", role, "--user", role)
+		c.Kubectl("create", "rolebinding", role, "--clusterrole", role, "--user", role)
 	}
-	kubectl(t, c, "create", "clusterrolebinding", "platform", "--clusterrole", "tidetable-cluster-editor", "--user", "platform")
-	kubectl(t, c, "create", "clusterrolebinding", "edit-everywhere", "--clusterrole", "edit", "--user", "edit-everywhere")
+	c.Kubectl("create", "clusterrolebinding", "platform", "--clusterrole", "tidetable-cluster-editor", "--user", "platform")
+	c.Kubectl("create", "clusterrolebinding", "edit-everywhere", "--clusterrole", "edit", "--user", "edit-everywhere")
 
-	expect(t, c, "view", "can list scheduledtargets.tidetable.dev default", "cannot create overrides.tidetable.dev default")
-	expect(t, c, "edit", "can create schedules.tidetable.dev default", "cannot create schedules.tidetable.dev tides")
-	expect(t, c, "admin", "can delete spannerautoscalers.tidetable.dev default")
-	expect(t, c, "edit-everywhere", "can list calendars.tidetable.dev", "cannot create clusterschedules.tidetable.dev")
-	expect(t, c, "platform", "can create clusterschedules.tidetable.dev", "can patch calendars.tidetable.dev")
+	c.AwaitAccess("view", "can list scheduledtargets.tidetable.dev default", "cannot create overrides.tidetable.dev default")
+	c.AwaitAccess("edit", "can create schedules.tidetable.dev default", "cannot create schedules.tidetable.dev tides")
+	c.AwaitAccess("admin", "can delete spannerautoscalers.tidetable.dev default")
+	c.AwaitAccess("edit-everywhere", "can list calendars.tidetable.dev", "cannot create clusterschedules.tidetable.dev")
+	c.AwaitAccess("platform", "can create clusterschedules.tidetable.dev", "can patch calendars.tidetable.dev")
 	for _, verb := range []string{"create", "update", "patch", "delete"} {
-		expect(t, c, "tidetable-overrider", "can "+verb+" overrides.tidetable.dev default", "can watch overrides.tidetable.dev default",
+		c.AwaitAccess("tidetable-overrider", "can "+verb+" overrides.tidetable.dev default", "can watch overrides.tidetable.dev default",
 			"cannot "+verb+" schedules.tidetable.dev default")
 		for _, user := range []string{"view", "edit", "admin", "tidetable-overrider", "platform"} {
 			for _, resource := range []string{
 				"scheduledtargets.tidetable.dev", "schedules.tidetable.dev/status", "clusterschedules.tidetable.dev/status",
 				"overrides.tidetable.dev/status", "calendars.tidetable.dev/status", "spannerautoscalers.tidetable.dev/status",
 			} {
-				expect(t, c, user, "cannot "+verb+" "+resource+" default")
+				c.AwaitAccess(user, "cannot "+verb+" "+resource+" default")
 			}
 		}
 	}
 
-	must(t, c.Apply(t.Context(), `
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata: {name: tidetable-rollouts, labels: {tidetable.dev/aggregate-to-operator: "true"}}
-rules: [{apiGroups: [argoproj.io], resources: [rollouts/scale], verbs: [patch]}]
-`))
-	expect(t, c, operatorAccount, "can patch rollouts.argoproj.io/scale")
-	helm(t, c, "upgrade", "tidetable", chart) // must not conflict with the aggregated rules
+	c.Apply(build.ClusterRole("tidetable-rollouts").Label("tidetable.dev/aggregate-to-operator", "true").Allow("patch", "argoproj.io", "rollouts/scale"))
+	c.AwaitAccess(operatorAccount, "can patch rollouts.argoproj.io/scale")
+	c.upgrade(0, "") // must not conflict with the aggregated rules
 }

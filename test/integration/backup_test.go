@@ -1,11 +1,7 @@
 package integration
 
 import (
-	"errors"
-	"fmt"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -14,169 +10,140 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
-const annotation = `{.metadata.annotations.tidetable\.dev/originals}`
-
-// sleep holds the Deployment web, of three, at zero until 17:00.
-func (s scene) sleep() {
-	s.t.Helper()
-	s.at(12)
-	s.apply(deployment("web", 3), office("replicas: 0"))
-	s.awaitRecord("web", "replicas=3", "replicas=0")
-}
-
-func (s scene) fetch(ref string) *unstructured.Unstructured {
-	s.t.Helper()
-	o := s.object(ref)
-	s.check(s.Client.Get(s.t.Context(), client.ObjectKeyFromObject(o), o))
+// restore creates an object from a backup as Velero does, which patches the managedFields back.
+func (c cluster) restore(backup *unstructured.Unstructured, withManagedFields bool) *unstructured.Unstructured {
+	c.T.Helper()
+	o := build.Custom(backup.GetAPIVersion(), backup.GetKind(), backup.GetName()).Namespace(backup.GetNamespace()).Field("spec", backup.Object["spec"]).Obj()
+	o.SetLabels(backup.GetLabels())
+	o.SetAnnotations(backup.GetAnnotations())
+	c.Check(client.IgnoreAlreadyExists(c.Client.Create(c.T.Context(), o, client.FieldOwner("velero"))))
+	if withManagedFields && o.GetUID() != "" {
+		created := o.DeepCopy()
+		o.SetManagedFields(backup.GetManagedFields())
+		c.Check(client.IgnoreNotFound(c.Client.Patch(c.T.Context(), o, client.MergeFrom(created), client.FieldOwner("velero"))))
+	}
 	return o
 }
 
-// awaitNoTrace waits until an object carries nothing of Tidetable's.
-func (s scene) awaitNoTrace(ref string) {
-	s.t.Helper()
-	controlplane.Eventually(s.t, func() error {
-		if metadata := s.get(ref, "{.metadata.annotations} {.metadata.managedFields}"); strings.Contains(metadata, "tidetable") {
-			return fmt.Errorf("%s is left with %s", ref, metadata)
-		}
-		return nil
-	})
-}
-
 func TestABackupInAnyOrder(t *testing.T) {
-	t.Parallel()
-	r := newRigWithWebhook(t, controlplane.Options{})
+	c := start(t, withWebhook, controlplane.Options{})
 	refs := map[rune][]string{
-		'W': {"Deployment/api", "Deployment/web", "HorizontalPodAutoscaler/api", "CronJob/report"},
-		'R': {"ScheduledTarget/deployment-api", "ScheduledTarget/deployment-web", "ScheduledTarget/cronjob-report"},
-		'S': {"Schedule/office", "Schedule/floor"},
+		'W': {"Deployment/api", webRef, "HorizontalPodAutoscaler/api", "CronJob/report"},
+		'R': {framework.Record("Deployment/api"), framework.Record(webRef), framework.Record("CronJob/report")},
+		'S': {officeRef, "Schedule/floor"},
 	}
 	for i, order := range []string{"WRS", "WSR", "RWS", "RSW", "SWR", "SRW"} { // workloads, records and Schedules
-		r.run(t, order, func(s scene) {
-			s.at(12)
-			s.apply(deployment("web", 3), deployment("api", 2), hpa("api", "api", 2, 8), cronJob("report", ""),
-				own("Schedule", "floor", `target: {kind: Deployment, name: api}, rules: [{name: day, priority: 1, when: {during: "09:00-17:00"}, set: {min: 10, max: 20}}]`),
-				own("Schedule", "office", `target: {kinds: [Deployment, CronJob], selector: {}},
-					rules: [{name: day, when: {during: "09:00-17:00"}, set: {replicas: 0, suspendJobs: true}}]`))
-			held := func() {
-				s.t.Helper()
-				s.awaitRecord("web", "replicas=3", "replicas=0")
-				s.awaitRecord("api", "min=2 max=8", "min=10 max=20")
-				s.await("ScheduledTarget/cronjob-report", "{.spec.original}, {.spec.present.values}", "suspendJobs=false, suspendJobs=true")
+		c.run(order, func(c cluster) {
+			c.at(12)
+			c.Apply(web(3), build.Deployment("api").Replicas(2), build.HPA("api").Min(2).Max(8), build.CronJob("report"),
+				build.Schedule("floor").Target("Deployment", "api").Rule("day", officeHours, build.Min(10), build.Max(20)).Priority(1),
+				office(build.Replicas(0), build.SuspendJobs(true)).Select("Deployment", "CronJob"))
+			awaitHeld := func() {
+				c.T.Helper()
+				c.awaitCounts(3, 0)
+				c.AwaitRecord("Deployment/api", "min=2 max=8", "min=10 max=20")
+				c.AwaitRecord("CronJob/report", "suspendJobs=false", "suspendJobs=true")
 			}
-			held()
-			r.stop()
+			awaitHeld()
+			c.operator.stop()
 			var backup []*unstructured.Unstructured
 			for _, kind := range order {
 				for _, ref := range refs[kind] {
-					backup = append(backup, s.fetch(ref))
-					s.delete(ref)
+					backup = append(backup, c.Object(ref))
+					c.Delete(ref)
 				}
 			}
-			r.start(t)
+			c.operator.start()
 			for _, o := range backup {
-				s.restore(o, i%2 == 0)
+				c.restore(o, i%2 == 0)
 				time.Sleep(100 * time.Millisecond) // the operator acts on each half-restored state
 			}
-			held()
-			s.at(17)
-			s.awaitReplicas("web", 3)
-			s.await("HorizontalPodAutoscaler/api", bounds, "2-8")
-			s.await("CronJob/report", "{.spec.suspend}", "false")
+			awaitHeld()
+			c.at(17)
+			c.AwaitReplicas("web", 3)
+			c.Await("HorizontalPodAutoscaler/api", framework.Bounds, "2-8")
+			c.Await("CronJob/report", framework.Suspend, "false")
 		})
 	}
 }
 
-// tidetable runs a command as the administrator, and returns its exit code and all that it printed.
-func (s scene) tidetable(args ...string) (int, string) {
-	s.t.Helper()
-	binary, err := controlplane.Tidetable()
-	s.check(err)
-	cmd := s.Command(s.t.Context(), binary, args...)
-	out, err := cmd.CombinedOutput()
-	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
-		s.check(err)
-	}
-	return cmd.ProcessState.ExitCode(), string(out)
-}
-
 func TestLostRecords(t *testing.T) {
-	t.Parallel()
-	r := newRigWithWebhook(t, controlplane.Options{Peers: []controlplane.Peer{controlplane.Karpenter}})
-	deleteCRDs := func(s scene) {
-		s.kubectl("delete", "-f", filepath.Join(controlplane.Root, "config", "crd"))
-		s.t.Cleanup(func() { s.check(s.InstallCRDFiles(t.Context(), filepath.Join(controlplane.Root, "config", "crd"))) })
+	c := start(t, withWebhook, controlplane.Options{Peers: []controlplane.Peer{controlplane.Karpenter}})
+	deleteCRDs := func(c cluster) {
+		crds := filepath.Join(controlplane.Root, "config", "crd")
+		c.Kubectl("delete", "-f", crds)
+		c.T.Cleanup(func() {
+			c.operator.stop()
+			c.Check(c.InstallCRDFiles(t.Context(), crds))
+		})
 	}
 
-	r.run(t, "the annotation is for people to read", func(s scene) {
-		s.sleep()
+	c.run("the annotation is for people to read", func(c cluster) {
+		c.hold(3, 0)
 		const want = `{"object":"Deployment/web","fields":{"replicas":{"original":3,"held":[0]}}}`
-		s.mustSay(s.get("Deployment/web", annotation), want)
-		s.mustSay(s.readFile("../../docs/originals.md"), want)
-		s.delete("Schedule/office")
-		s.awaitReplicas("web", 3)
-		s.awaitNoTrace("Deployment/web")
+		framework.Contains(c.T, c.Get(webRef, framework.Originals), want)
+		framework.Contains(c.T, framework.RepositoryFile(c.T, "docs/originals.md"), want)
+		c.Delete(officeRef)
+		c.AwaitReplicas("web", 3)
+		c.AwaitNoTrace(webRef)
 	})
 
-	r.run(t, "deleted while the operator is down", func(s scene) {
-		s.sleep()
-		r.stop()
-		s.delete("ScheduledTarget/deployment-web")
-		r.start(t)
-		s.awaitRecord("web", "replicas=3", "replicas=0")
-		s.at(17)
-		s.awaitReplicas("web", 3)
+	c.run("deleted while the operator is down", func(c cluster) {
+		c.hold(3, 0)
+		c.operator.stop()
+		c.Delete(framework.Record(webRef))
+		c.operator.start()
+		c.awaitCounts(3, 0)
+		c.at(17)
+		c.AwaitReplicas("web", 3)
 	})
 
-	r.run(t, "deleted with its Schedule while the operator is down", func(s scene) {
-		s.sleep()
-		r.stop()
-		s.delete("ScheduledTarget/deployment-web")
-		s.delete("Schedule/office")
-		r.start(t)
-		s.awaitReplicas("web", 3)
-		s.awaitNoTrace("Deployment/web")
+	c.run("deleted with its Schedule while the operator is down", func(c cluster) {
+		c.hold(3, 0)
+		c.operator.stop()
+		c.Delete(framework.Record(webRef))
+		c.Delete(officeRef)
+		c.operator.start()
+		c.AwaitReplicas("web", 3)
+		c.AwaitNoTrace(webRef)
 	})
 
-	r.run(t, "restore beside an operator that holds no Lease", func(s scene) {
-		s.sleep()
-		if code, out := s.tidetable("restore", "--namespace", s.namespace); code != 2 || !strings.Contains(out, s.namespace+"/Deployment/web is still held") {
-			s.t.Errorf("exit %d: %s", code, out)
-		}
-		s.at(17)
-		s.awaitReplicas("web", 3)
+	c.run("restore beside an operator that holds no Lease", func(c cluster) {
+		c.hold(3, 0)
+		framework.Contains(c.T, c.Exits(2, "tidetable", "restore"), c.Namespace+"/Deployment/web is still held")
+		c.at(17)
+		c.AwaitReplicas("web", 3)
 	})
 
-	r.run(t, "the CRDs go under a running operator", func(s scene) {
-		s.sleep()
-		deleteCRDs(s)
-		s.awaitReplicas("web", 3)
-		s.awaitNoTrace("Deployment/web")
-		r.stop()
+	c.run("the CRDs go under a running operator", func(c cluster) {
+		c.hold(3, 0)
+		deleteCRDs(c)
+		c.AwaitReplicas("web", 3)
+		c.AwaitNoTrace(webRef)
 	})
 
-	r.start(t)
-	r.run(t, "restore needs nothing but the objects", func(s scene) {
-		s.sleep()
-		s.apply(fmt.Sprintf(pool, "general"), own("ClusterSchedule", "pool", "target: {kind: NodePool, name: general}, default: {limits: {cpu: 0, memory: 0}, disruption: [{nodes: 0}]}"))
-		s.await("NodePool/general", "{.spec.limits.cpu}", "0")
-		r.stop()
-		deleteCRDs(s)
-		if code, out := s.tidetable("restore", "--operator-namespace=gone"); code != 0 || !strings.Contains(out, "Targets restored: 2") {
-			s.t.Errorf("exit %d: %s", code, out)
-		}
-		s.awaitReplicas("web", 3)
-		s.await("NodePool/general", "{.spec.limits} {.spec.disruption.budgets[*].nodes}", `{"cpu":100} 20% 1`)
-		s.awaitNoTrace("Deployment/web")
-		s.awaitNoTrace("NodePool/general")
+	c.run("restore needs nothing but the objects", func(c cluster) {
+		c.hold(3, 0)
+		c.Apply(nodePool("general"),
+			build.ClusterSchedule("pool").Target("NodePool", "general").Default(build.Limit("cpu", "0"), build.Limit("memory", "0"), build.Disruption("0")))
+		c.Await("NodePool/general", "{.spec.limits.cpu}", "0")
+		c.operator.stop()
+		deleteCRDs(c)
+		framework.Contains(c.T, c.In("default").Exits(0, "tidetable", "restore", "--operator-namespace=gone"), "Targets restored: 2")
+		c.AwaitReplicas("web", 3)
+		c.Await("NodePool/general", "{.spec.limits} {.spec.disruption.budgets[*].nodes}", `{"cpu":100} 20% 1`)
+		c.AwaitNoTrace(webRef)
+		c.AwaitNoTrace("NodePool/general")
 	})
 
-	r.start(t)
-	r.run(t, "a forged annotation names only scheduled fields", func(s scene) {
-		const forged = `{"object":"CronJob/report","fields":{"schedule":{"original":"@hourly","held":["* * * * *"]},"suspend":{"original":"no","held":[true]}}}`
-		s.apply(strings.Replace(cronJob("report", "suspend: true,"), "name: report", fmt.Sprintf("name: report, annotations: {%s: '%s'}", v1alpha1.OriginalsAnnotation, forged), 1))
-		s.awaitNoTrace("CronJob/report")
-		s.stays("CronJob/report", "{.spec.schedule} {.spec.suspend}", "* * * * * true")
+	c.run("a forged annotation names only scheduled fields", func(c cluster) {
+		const forged = `{"object":"CronJob/report","fields":{"schedule":{"original":"@hourly","held":["@daily"]},"suspend":{"original":"no","held":[true]}}}`
+		c.Apply(build.CronJob("report").Schedule("@daily").Suspend(true).Annotation(v1alpha1.OriginalsAnnotation, forged))
+		c.AwaitNoTrace("CronJob/report")
+		c.Stays("CronJob/report", "{.spec.schedule} {.spec.suspend}", "@daily true")
 	})
 }

@@ -1,78 +1,71 @@
 package integration
 
 import (
-	"strings"
 	"testing"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
-func statefulSet(whenScaled string) string {
-	return strings.NewReplacer("Deployment", "StatefulSet", "  replicas:", "  persistentVolumeClaimRetentionPolicy: {whenScaled: "+whenScaled+"}\n  replicas:").Replace(deployment("web", 3))
-}
-
 func TestNothingIsLoweredWhereThatDeletesVolumes(t *testing.T) {
-	t.Parallel()
-	r := newRigWithWebhook(t, controlplane.Options{})
+	c := start(t, withWebhook, controlplane.Options{})
 	const db, why = "StatefulSet/web", ".*StatefulSet/web is left as it is: .*whenScaled.*allow-data-loss"
-	schedule := func(set string) string { return strings.Replace(office(set), "Deployment", "StatefulSet", 1) }
+	retaining, deleting := build.StatefulSet("web").Replicas(3).WhenScaled("Retain"), build.StatefulSet("web").Replicas(3).WhenScaled("Delete")
+	office := func(set build.Setting) build.Builder { return office(set).Target("StatefulSet", "web") }
 
-	for name, set := range map[string]string{"asleep": "replicas: 0", "lowered": "max: 2", "raised": "min: 5"} {
-		r.run(t, name, func(s scene) {
-			s.at(12)
-			s.apply(statefulSet("Delete"), schedule(set))
-			s.awaitCondition("Schedule/office", "Ready", "False Obstructed"+why)
-			s.stays(db, count, "3")
-			s.kubectl("scale", "statefulset/web", "--replicas=4")
-			s.await("ScheduledTarget/statefulset-web", "{.spec.original}", "replicas=4")
-			s.apply(statefulSet("Delete"))
-			s.stays(db, count, "3")
+	for name, set := range map[string]build.Setting{"asleep": build.Replicas(0), "lowered": build.Max(2), "raised": build.Min(5)} {
+		c.run(name, func(c cluster) {
+			c.at(12)
+			c.Apply(deleting, office(set))
+			c.AwaitCondition(officeRef, "Ready", "False Obstructed"+why)
+			c.Stays(db, framework.Replicas, "3")
+			c.Kubectl("scale", db, "--replicas=4")
+			c.Await(framework.Record(db), "{.spec.original}", "replicas=4")
+			c.Apply(deleting)
+			c.Stays(db, framework.Replicas, "3")
 		})
 	}
 
-	r.run(t, "a selector goes on with the others", func(s scene) {
-		s.at(12)
-		s.apply(statefulSet("Delete"), deployment("web", 2), own("Schedule", "all", "target: {kinds: [Deployment, StatefulSet], selector: {}}, default: {replicas: 0}"))
-		s.awaitReplicas("web", 0)
-		s.awaitCondition("Schedule/all", "Warning", "True"+why)
-		s.awaitReady("Schedule/all")
-		s.stays(db, count, "3")
-		s.kubectl("annotate", "statefulset/web", "tidetable.dev/allow-data-loss=true")
-		s.await(db, count, "0")
+	c.run("a selector goes on with the others", func(c cluster) {
+		c.Apply(deleting, web(2), build.Schedule("all").Select("Deployment", "StatefulSet").Default(build.Replicas(0)))
+		c.AwaitReplicas("web", 0)
+		c.AwaitCondition("Schedule/all", "Warning", "True"+why)
+		c.AwaitReady("Schedule/all")
+		c.Stays(db, framework.Replicas, "3")
+		c.Kubectl("annotate", db, "tidetable.dev/allow-data-loss=true")
+		c.Await(db, framework.Replicas, "0")
 	})
 
-	r.run(t, "under an HPA", func(s scene) {
-		s.at(12)
-		s.apply(statefulSet("Delete"), strings.Replace(hpa("web", "web", 3, 8), "Deployment", "StatefulSet", 1), schedule("max: 2"))
-		s.awaitCondition("Schedule/office", "Ready", "False Obstructed"+why)
-		s.stays(scaler, bounds, "3-8")
+	c.run("under an HPA", func(c cluster) {
+		c.at(12)
+		c.Apply(deleting, hpa(3, 8).Scales("StatefulSet", "web"), office(build.Max(2)))
+		c.AwaitCondition(officeRef, "Ready", "False Obstructed"+why)
+		c.Stays(hpaRef, framework.Bounds, "3-8")
 	})
 
-	r.run(t, "a deploy that sets the policy at night wakes it", func(s scene) {
-		s.at(12)
-		s.apply(statefulSet("Retain"), schedule("replicas: 0"))
-		s.await(db, count, "0")
-		s.apply(statefulSet("Delete"))
-		s.await(db, count, "3")
+	c.run("a deploy that sets the policy at night wakes it", func(c cluster) {
+		c.at(12)
+		c.Apply(retaining, office(build.Replicas(0)))
+		c.Await(db, framework.Replicas, "0")
+		c.Apply(deleting)
+		c.Await(db, framework.Replicas, "3")
 	})
 
-	r.run(t, "a deploy that sets the policy at the peak lowers nothing", func(s scene) {
-		s.at(12)
-		s.apply(statefulSet("Retain"), schedule("replicas: 5"))
-		s.await(db, count, "5")
-		counts := s.follow(db, count)
-		s.apply(statefulSet("Delete"))
-		s.at(17)
-		s.await("Schedule/office", "{.status.next}", "day starts")
-		s.delete("Schedule/office")
-		r.stop()
-		if code, out := s.tidetable("restore", "--namespace", s.namespace); code != 2 || !strings.Contains(out, "StatefulSet/web is still held") {
-			s.t.Errorf("exit %d: %s", code, out)
-		}
-		r.start(t)
-		counts.were("5")
-		s.kubectl("annotate", "statefulset/web", "tidetable.dev/allow-data-loss=true")
-		s.await(db, count, "3")
-		s.awaitGone("ScheduledTarget/statefulset-web")
+	c.run("a deploy that sets the policy at the peak lowers nothing", func(c cluster) {
+		c.at(12)
+		c.Apply(retaining, office(build.Replicas(5)))
+		c.Await(db, framework.Replicas, "5")
+		counts := c.Follow(db, framework.Replicas)
+		c.Apply(deleting)
+		c.closeOffice()
+		c.Delete(officeRef)
+		c.operator.stop()
+		framework.Contains(c.T, c.Exits(2, "tidetable", "restore"), "StatefulSet/web is still held")
+		c.operator.start()
+		counts.Were("5")
+		c.Kubectl("annotate", db, "tidetable.dev/allow-data-loss=true")
+		c.Await(db, framework.Replicas, "3")
+		c.AwaitGone(framework.Record(db))
 	})
 }

@@ -3,289 +3,258 @@ package integration
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
-func TestSchedules(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, controlplane.Options{Audit: true})
-
-	r.run(t, "both edges cost one request and none lies between", func(s scene) {
-		s.apply(deployment("web", 2), office("replicas: 10"))
-		s.awaitReady("Schedule/office")
-		s.await("Schedule/office", "{.status.next} {.status.nextTime} {.status.targets}", "day starts 2055-03-01T09:00:00Z 1")
-		for _, edge := range []struct {
-			hour     time.Duration
-			replicas int
-			next     string
-		}{{9, 10, "day ends"}, {17, 2, "day starts"}} {
-			audit, err := s.OpenAudit()
-			s.check(err)
-			due := monday.Add(edge.hour * time.Hour)
-			s.set(due.Add(-time.Second))
-			dueOnServer := due.Add(-time.Duration(s.clock.shift.Load()))
-			s.awaitReplicas("web", edge.replicas)
-			s.await("Schedule/office", "{.status.next} {.status.rules[0].successes[0]['scheduledTime','values']}",
-				fmt.Sprintf("%s %s.000000Z replicas=%d", edge.next, due.Format("2006-01-02T15:04:05"), edge.replicas))
-			time.Sleep(time.Second)
-
-			requests := s.operatorRequests(audit)
-			if len(requests) > 4 || requests[0].Object.Subresource != "scale" || requests[0].Received.Before(dueOnServer) {
-				s.t.Fatalf("want the scale at %v or later, then at most three requests; got %+v", dueOnServer, requests)
-			}
+// requestsUntilQuiet returns the operator's requests since the audit log was last read, once it has made none for a second.
+func (c cluster) requestsUntilQuiet(audit *controlplane.Audit) (requests []controlplane.Request) {
+	c.T.Helper()
+	c.Eventually(func() error {
+		time.Sleep(time.Second)
+		fresh := slices.DeleteFunc(framework.Must(audit.Read())(c.T), func(r controlplane.Request) bool {
+			return r.User.Username != c.Operator().Name || r.Verb == "watch" ||
+				r.Object.Resource == "spannerautoscalers" // their controller may still be starting
+		})
+		if requests = append(requests, fresh...); len(fresh) > 0 {
+			return fmt.Errorf("the operator keeps making requests: %+v", fresh)
 		}
-		s.await("Schedule/office", "{.status.rules[0].nextStart} {.status.rules[0].nextEnd}", "2055-03-02T09:00:00Z 2055-03-02T17:00:00Z")
-		if table := s.kubectl("get", "schedules,scheduledtargets"); !strings.Contains(table, "day starts") || !strings.Contains(table, "replicas=10") {
-			s.t.Errorf("kubectl get shows neither what is next nor its values:\n%s", table)
-		}
-		if events := s.kubectl("events"); !strings.Contains(events, "to replicas=10") {
-			s.t.Errorf("no Event tells of the edge:\n%s", events)
-		}
-	})
-
-	t.Run("a restart writes nothing", func(sub *testing.T) {
-		audit, err := r.OpenAudit()
-		s := scene{r, sub, "default"}
-		s.check(err)
-		r.stop()
-		r.start(t)
-		time.Sleep(3 * time.Second)
-		if writes := slices.DeleteFunc(s.operatorRequests(audit), func(r controlplane.Request) bool { return !r.Wrote() }); len(writes) > 0 {
-			sub.Errorf("got %+v", writes)
-		}
-	})
-
-	r.run(t, "created in the middle of a window", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), office("min: 10"))
-		s.awaitReplicas("web", 10)
-		s.await("Schedule/office", "{.status.activeRules[0]}", "day")
-		s.at(17)
-		s.awaitReplicas("web", 2)
-	})
-
-	r.run(t, "down for a whole window", func(s scene) {
-		s.apply(deployment("web", 2), office("replicas: 10"))
-		s.awaitReady("Schedule/office")
-		r.stop()
-		version := s.get("Deployment/web", "{.metadata.resourceVersion}")
-		s.at(18)
-		r.start(t)
-		s.await("Schedule/office", "{.status.nextTime}", "2055-03-02T09:00:00Z")
-		s.stays("Deployment/web", "{.spec.replicas} {.metadata.resourceVersion}", "2 "+version)
-	})
-
-	r.run(t, "scaled by hand while down", func(s scene) {
-		s.apply(deployment("web", 2), office("replicas: 10"))
-		s.awaitReady("Schedule/office")
-		r.stop()
-		s.scale("web", 4)
-		s.at(10)
-		r.start(t)
-		s.awaitRecord("web", "replicas=4", "replicas=10")
-	})
-
-	r.run(t, "down over the end of a window", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), office("replicas: 0"))
-		s.awaitReplicas("web", 0)
-		r.stop()
-		s.at(18)
-		r.start(t)
-		s.awaitReplicas("web", 2)
-	})
-
-	r.run(t, "deleted while down", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), office("replicas: 0"))
-		s.awaitReplicas("web", 0)
-		r.stop()
-		s.delete("Schedule/office")
-		r.start(t)
-		s.awaitReplicas("web", 2)
-		s.awaitGone("ScheduledTarget/deployment-web")
-	})
-
-	r.run(t, "suspended", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), office("replicas: 10"))
-		s.awaitReplicas("web", 10)
-		s.apply(office("replicas: 10", "suspend: true"))
-		s.awaitReplicas("web", 2)
-		s.awaitCondition("Schedule/office", "Ready", "True Suspended")
-	})
-
-	r.run(t, "a selector follows labels", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), deployment("api", 3), own("Schedule", "all", "target: {kind: Deployment, selector: {matchLabels: {app: web}}}, default: {replicas: 0}"))
-		s.awaitReplicas("web", 0)
-		s.patch("Deployment/api", `{"metadata":{"labels":{"app":"web"}}}`)
-		s.awaitReplicas("api", 0)
-		s.patch("Deployment/web", `{"metadata":{"labels":{"tidetable.dev/exclude":"true"}}}`)
-		s.awaitReplicas("web", 2)
-		s.awaitGone("ScheduledTarget/deployment-web")
-		s.await("Schedule/all", "{.status.targets}", "1")
-	})
-
-	r.run(t, "two Schedules give one answer", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), office("min: 5"), own("Schedule", "more", web+", rules: [{name: a, priority: 1, set: {add: 3}}]"))
-		s.awaitReplicas("web", 8)
-		s.await("ScheduledTarget/deployment-web", "{.spec.present.because[*]}", "Schedule/office/day Schedule/more/a")
-		s.delete("Schedule/office")
-		s.awaitReplicas("web", 5)
-	})
-
-	r.run(t, "a target that comes later", func(s scene) {
-		s.at(12)
-		s.apply(office("replicas: 10"))
-		s.awaitCondition("Schedule/office", "Ready", "False TargetMissing")
-		s.apply(deployment("web", 2))
-		s.awaitReplicas("web", 10)
-		s.awaitReady("Schedule/office")
-	})
-
-	r.run(t, "edited into an invalid one", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), office("replicas: 10"))
-		s.awaitRecord("web", "replicas=2", "replicas=10")
-		s.apply(office("replicas: 10", "timeZone: Europe/Berln"))
-		s.awaitCondition("Schedule/office", "Stalled", "True Invalid: spec.timeZone.*Europe/Berlin")
-		s.at(18)
-		r.stop()
-		r.start(t)
-		s.apply(own("Override", "more", web+", set: {min: 20}"))
-		s.awaitReplicas("web", 20)
-		s.delete("Override/more")
-		s.awaitReplicas("web", 10)
-		s.stays("Deployment/web", "{.spec.replicas}", "10")
-		s.delete("Schedule/office")
-		s.awaitReplicas("web", 2)
-	})
-
-	r.run(t, "what a broken Schedule left asleep can be woken", func(s scene) {
-		s.at(12)
-		s.apply(deployment("web", 2), office("replicas: 0"))
-		s.awaitRecord("web", "replicas=2", "replicas=0")
-		s.apply(office("replicas: 0", "lead: soon"))
-		s.awaitCondition("Schedule/office", "Stalled", "True Invalid")
-		s.apply(own("Override", "wake", `target: {selector: {}}, set: {original: true}, until: "2055-03-01T13:00:00Z"`))
-		s.awaitReplicas("web", 2)
-		s.at(13)
-		s.awaitReplicas("web", 0)
-	})
-
-	r.run(t, "one that was never valid is absent", func(s scene) {
-		s.apply(deployment("web", 2), own("Schedule", "bad", web+`, rules: [{name: a, when: {during: "someday"}, set: {min: 3}}]`), office("replicas: 10"))
-		s.awaitCondition("Schedule/bad", "Ready", "False Invalid")
-		s.at(12)
-		s.awaitReplicas("web", 10)
-	})
-
-	r.run(t, "a scale that fails", func(s scene) {
-		s.apply(deployment("web", 2), deployment("api", 2), office("replicas: 10"), strings.ReplaceAll(strings.ReplaceAll(office("replicas: 5"), "web", "api"), "office", "other"))
-		s.awaitReady("Schedule/office")
-		s.refuseScaleAbove(9)
-		s.at(9)
-		s.awaitReplicas("api", 5)
-		s.awaitCondition("Schedule/office", "Ready", "False WriteFailed.*too many")
-		s.await("Schedule/office", "{.status.rules[0].failures[*]['scheduledTime','error']}", "2055-03-01T09:00:00.000000Z .*too many")
-
-		s.kubectl("delete", "validatingadmissionpolicybinding", s.namespace)
-		s.awaitReplicas("web", 10)
-		s.awaitReady("Schedule/office")
-		s.at(17)
-		s.awaitReplicas("web", 2)
-	})
-
-	r.run(t, "the edge after a failure does not wait for a retry", func(s scene) {
-		s.apply(deployment("web", 2), own("Schedule", "office", web+`, rules: [{name: a, when: {during: "09:00-10:00"}, set: {replicas: 10}},
-			{name: b, when: {during: "10:00-11:00"}, set: {replicas: 5}}]`))
-		s.awaitReady("Schedule/office")
-		s.refuseScaleAbove(9)
-		s.at(9)
-		s.awaitCondition("Schedule/office", "Ready", "False WriteFailed")
-		s.at(10)
-		s.await("Schedule/office", "{.status.rules[1].successes[0]['scheduledTime','values']}", "2055-03-01T10:00:00.000000Z replicas=5")
-		s.at(11)
-		s.awaitReplicas("web", 2)
-	})
-
-	r.run(t, "a pathological Schedule holds up no other", func(s scene) {
-		var rules []string
-		for i := range 100 {
-			rules = append(rules, fmt.Sprintf(`{name: r%d, when: {cron: "*/2 * * * *", duration: 1m}, set: {min: %d}}`, i, i))
-		}
-		for i := range 40 { // more than there are workers
-			s.apply(deployment(fmt.Sprint("dense-", i), 1))
-		}
-		s.apply(own("Schedule", "dense", "target: {kind: Deployment, selector: {matchExpressions: [{key: app, operator: NotIn, values: [web]}]}}, "+
-			"lead: 1h, linger: 1h, rules: ["+strings.Join(rules, ",")+"]"), deployment("web", 2), office("replicas: 10"))
-		s.awaitReady("Schedule/office")
-		s.at(9)
-		s.await("Schedule/office", "{.status.rules[0].successes[0].values}", "replicas=10")
-		s.awaitReplicas("dense-0", 99)
-		s.delete("Schedule/dense")
-		for i := range 40 {
-			s.awaitGone(fmt.Sprint("ScheduledTarget/deployment-dense-", i))
-		}
-	})
-
-	r.run(t, "lead linger and ramp", func(s scene) {
-		s.apply(deployment("web", 2), office("replicas: 6", "lead: 40m", "linger: 20m", "ramp: true"))
-		s.awaitReady("Schedule/office")
-		for _, step := range []struct {
-			minute   float64
-			replicas int
-		}{{8*60 + 20, 3}, {8*60 + 30, 4}, {8*60 + 50, 6}, {17*60 + 5, 5}, {17*60 + 20, 2}} {
-			s.at(step.minute / 60)
-			s.awaitReplicas("web", step.replicas)
-		}
-	})
-
-	r.run(t, "the schema refuses what it can", func(s scene) {
-		for spec, want := range map[string]string{
-			"target: {kind: Deployment}":                                            "either name or selector",
-			web + ", default: {min: 3, max: 2}":                                     "min is above max",
-			web + `, rules: [{name: a, when: {cron: "@daily"}, set: {}}]`:           "cron and duration go together",
-			"target: {kind: Deployment, selector: {}, namespaceSelector: {}}":       "use a ClusterSchedule",
-			web + `, rules: [{name: a, when: {except: [{at: "@daily"}]}, set: {}}]`: "at cannot stand inside except",
-		} {
-			if err := s.Apply(s.t.Context(), own("Schedule", "bad", spec)); err == nil || !strings.Contains(err.Error(), want) {
-				s.t.Errorf("%s: got %v, want %q", spec, err, want)
-			}
-		}
-	})
-}
-
-func (s scene) operatorRequests(audit *controlplane.Audit) []controlplane.Request {
-	requests, err := audit.Read()
-	s.check(err)
-	requests = slices.DeleteFunc(requests, func(r controlplane.Request) bool {
-		return !strings.HasSuffix(r.User.Username, ":tidetable") || r.Verb == "watch" ||
-			r.Object.Resource == "spannerautoscalers" // their controller may still be starting
+		return nil
 	})
 	slices.SortFunc(requests, func(a, b controlplane.Request) int { return a.Received.Compare(b.Received) })
 	return requests
 }
 
-// refuseScaleAbove has the API server refuse large counts for the Deployment web.
-func (s scene) refuseScaleAbove(most int) {
-	s.apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s}, spec: {
-  matchConstraints: {resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments/scale]}]},
-  validations: [{expression: "request.namespace != '%[1]s' || object.spec.replicas <= %[2]d", message: too many}]}}
----
-{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %[1]s}, spec: {policyName: %[1]s, validationActions: [Deny]}}`,
-		s.namespace, most))
-	controlplane.Eventually(s.t, func() error {
-		_, err := s.Kubectl(s.t.Context(), "scale", "deployment/web", "--replicas=99", "--dry-run=server", "--namespace", s.namespace)
-		if err == nil {
-			return fmt.Errorf("the policy is not in force")
+func TestSchedules(t *testing.T) {
+	c := start(t, withoutWebhook, controlplane.Options{Audit: true})
+
+	c.run("both edges cost one request and none lies between", func(c cluster) {
+		c.Apply(web(2), office(build.Replicas(10)))
+		c.AwaitReady(officeRef)
+		c.Await(officeRef, "{.status.next} {.status.nextTime} {.status.targets}", "day starts 2055-03-01T09:00:00Z 1")
+		for _, edge := range []struct {
+			due      time.Time
+			replicas int
+			next     string
+		}{{hour(9), 10, "day ends"}, {hour(17), 2, "day starts"}} {
+			audit := framework.Must(c.OpenAudit())(c.T)
+			dueOnServer := time.Now().Add(time.Second)
+			c.operator.clock.set(edge.due.Add(-time.Second))
+			c.AwaitReplicas("web", edge.replicas)
+			c.Await(officeRef, "{.status.next} {.status.rules[0].successes[0]['scheduledTime','values']}",
+				fmt.Sprintf("%s %s replicas=%d", edge.next, edge.due.Format(metav1.RFC3339Micro), edge.replicas))
+			if requests := c.requestsUntilQuiet(audit); len(requests) > 4 || requests[0].Object.Subresource != "scale" || requests[0].Received.Before(dueOnServer) {
+				c.T.Fatalf("want the scale at %v or later, then at most three requests; got %+v", dueOnServer, requests)
+			}
 		}
-		return nil
+		c.Await(officeRef, "{.status.rules[0].nextStart} {.status.rules[0].nextEnd}", "2055-03-02T09:00:00Z 2055-03-02T17:00:00Z")
+		framework.Contains(c.T, c.Kubectl("get", "schedules,scheduledtargets"), "day starts", "replicas=10")
+		framework.Contains(c.T, c.Kubectl("events"), "to replicas=10")
+	})
+
+	c.run("a restart writes nothing", func(c cluster) {
+		c.hold(2, 10)
+		c.Apply(build.Deployment("api").Replicas(2), build.Schedule("night").Target("Deployment", "api").Rule("night", build.During("20:00-04:00"), build.Replicas(0)))
+		c.AwaitReady("Schedule/night")
+		audit := framework.Must(c.OpenAudit())(c.T)
+		c.requestsUntilQuiet(audit)
+		c.operator.restart()
+		if writes := slices.DeleteFunc(c.requestsUntilQuiet(audit), func(r controlplane.Request) bool { return !r.Wrote() }); len(writes) > 0 {
+			c.T.Errorf("got %+v", writes)
+		}
+	})
+
+	c.run("created in the middle of a window", func(c cluster) {
+		c.at(12)
+		c.Apply(web(2), office(build.Min(10)))
+		c.AwaitReplicas("web", 10)
+		c.Await(officeRef, "{.status.activeRules[*]}", "day")
+		c.at(17)
+		c.AwaitReplicas("web", 2)
+	})
+
+	c.run("down for a whole window", func(c cluster) {
+		c.Apply(web(2), office(build.Replicas(10)))
+		c.AwaitReady(officeRef)
+		c.operator.stop()
+		version := c.Object(webRef).GetResourceVersion()
+		c.at(18)
+		c.operator.start()
+		c.Await(officeRef, "{.status.nextTime}", "2055-03-02T09:00:00Z")
+		c.Stays(webRef, "{.spec.replicas} {.metadata.resourceVersion}", "2 "+version)
+	})
+
+	c.run("scaled by hand while down", func(c cluster) {
+		c.Apply(web(2), office(build.Replicas(10)))
+		c.AwaitReady(officeRef)
+		c.operator.stop()
+		c.Scale("web", 4)
+		c.at(10)
+		c.operator.start()
+		c.awaitCounts(4, 10)
+	})
+
+	c.run("down over the end of a window", func(c cluster) {
+		c.hold(2, 0)
+		c.operator.stop()
+		c.at(18)
+		c.operator.start()
+		c.AwaitReplicas("web", 2)
+	})
+
+	c.run("deleted while down", func(c cluster) {
+		c.hold(2, 0)
+		c.operator.stop()
+		c.Delete(officeRef)
+		c.operator.start()
+		c.AwaitReplicas("web", 2)
+		c.AwaitGone(framework.Record(webRef))
+	})
+
+	c.run("suspended", func(c cluster) {
+		c.hold(2, 10)
+		c.Apply(office(build.Replicas(10)).Suspend())
+		c.AwaitReplicas("web", 2)
+		c.AwaitCondition(officeRef, "Ready", "True Suspended")
+	})
+
+	c.run("a selector follows labels", func(c cluster) {
+		c.Apply(web(2), build.Deployment("api").Replicas(3), build.Schedule("all").Select("Deployment").Labelled("app", "web").Default(build.Replicas(0)))
+		c.AwaitReplicas("web", 0)
+		c.Patch("Deployment/api", `{"metadata":{"labels":{"app":"web"}}}`)
+		c.AwaitReplicas("api", 0)
+		c.Patch(webRef, `{"metadata":{"labels":{"tidetable.dev/exclude":"true"}}}`)
+		c.AwaitReplicas("web", 2)
+		c.AwaitGone(framework.Record(webRef))
+		c.Await("Schedule/all", "{.status.targets}", "1")
+	})
+
+	c.run("two Schedules give one answer", func(c cluster) {
+		c.at(12)
+		c.Apply(web(2), office(build.Min(5)), schedule("more").Rule("a", build.Always, build.Add(3)).Priority(1))
+		c.AwaitReplicas("web", 8)
+		c.Await(framework.Record(webRef), "{.spec.present.because[*]}", "Schedule/office/day Schedule/more/a")
+		c.Delete(officeRef)
+		c.AwaitReplicas("web", 5)
+	})
+
+	c.run("a target that comes later", func(c cluster) {
+		c.at(12)
+		c.Apply(office(build.Replicas(10)))
+		c.AwaitCondition(officeRef, "Ready", "False TargetMissing")
+		c.Apply(web(2))
+		c.AwaitReplicas("web", 10)
+		c.AwaitReady(officeRef)
+	})
+
+	c.run("edited into an invalid one", func(c cluster) {
+		c.hold(2, 10)
+		c.Apply(office(build.Replicas(10)).TimeZone("Europe/Berln"))
+		c.AwaitCondition(officeRef, "Stalled", "True Invalid: spec.timeZone.*Europe/Berlin")
+		c.at(18)
+		c.operator.restart()
+		c.Apply(override("more", build.Min(20)))
+		c.AwaitReplicas("web", 20)
+		c.Delete("Override/more")
+		c.AwaitReplicas("web", 10)
+		c.Stays(webRef, framework.Replicas, "10")
+		c.Delete(officeRef)
+		c.AwaitReplicas("web", 2)
+	})
+
+	c.run("what a broken Schedule left asleep can be woken", func(c cluster) {
+		c.hold(2, 0)
+		c.Apply(office(build.Replicas(0)).Lead("soon"))
+		c.AwaitCondition(officeRef, "Stalled", "True Invalid")
+		c.Apply(build.Override("wake", build.Original()).Select().Until(hour(13)))
+		c.AwaitReplicas("web", 2)
+		c.at(13)
+		c.AwaitReplicas("web", 0)
+	})
+
+	c.run("one that was never valid is absent", func(c cluster) {
+		c.Apply(web(2), schedule("bad").Rule("a", build.During("someday"), build.Min(3)), office(build.Replicas(10)))
+		c.AwaitCondition("Schedule/bad", "Ready", "False Invalid")
+		c.at(12)
+		c.AwaitReplicas("web", 10)
+	})
+
+	c.run("a scale that fails", func(c cluster) {
+		c.Apply(web(2), office(build.Replicas(10)), build.Deployment("api").Replicas(2), office(build.Replicas(5)).Name("other").Target("Deployment", "api"))
+		c.AwaitReady(officeRef)
+		allow := c.RefuseScaleAbove("web", 9)
+		c.at(9)
+		c.AwaitReplicas("api", 5)
+		c.AwaitCondition(officeRef, "Ready", "False WriteFailed.*too many")
+		c.AwaitMatch(officeRef, "{.status.rules[0].failures[*]['scheduledTime','error']}", "2055-03-01T09:00:00.000000Z .*too many")
+
+		allow()
+		c.AwaitReplicas("web", 10)
+		c.AwaitReady(officeRef)
+		c.at(17)
+		c.AwaitReplicas("web", 2)
+	})
+
+	c.run("the edge after a failure does not wait for a retry", func(c cluster) {
+		c.Apply(web(2), schedule("office").Rule("a", build.During("09:00-10:00"), build.Replicas(10)).Rule("b", build.During("10:00-11:00"), build.Replicas(5)))
+		c.AwaitReady(officeRef)
+		c.RefuseScaleAbove("web", 9)
+		c.at(9)
+		c.AwaitCondition(officeRef, "Ready", "False WriteFailed")
+		c.at(10)
+		c.Await(officeRef, "{.status.rules[1].successes[0]['scheduledTime','values']}", "2055-03-01T10:00:00.000000Z replicas=5")
+		c.at(11)
+		c.AwaitReplicas("web", 2)
+	})
+
+	c.run("a pathological Schedule holds up no other", func(c cluster) {
+		const targets = 40
+		dense := build.Schedule("dense").Select("Deployment").Labelled("tier", "dense").Lead("1h").Linger("1h")
+		for i := range 100 {
+			dense.Rule(fmt.Sprint("r", i), build.Cron("*/2 * * * *", "1m"), build.Min(i))
+		}
+		for i := range targets {
+			c.Apply(build.Deployment(fmt.Sprint("dense-", i)).Replicas(1).Label("tier", "dense"))
+		}
+		c.Apply(dense, web(2), office(build.Replicas(10)))
+		c.AwaitReady(officeRef)
+		c.at(9)
+		c.Await(officeRef, "{.status.rules[0].successes[0].values}", "replicas=10")
+		c.AwaitReplicas("dense-0", 99)
+		c.Delete("Schedule/dense")
+		for i := range targets {
+			c.AwaitGone(framework.Record(fmt.Sprint("Deployment/dense-", i)))
+		}
+	})
+
+	c.run("lead linger and ramp", func(c cluster) {
+		c.Apply(web(2), office(build.Replicas(6)).Lead("40m").Linger("20m").Ramp())
+		c.AwaitReady(officeRef)
+		for _, step := range []struct {
+			minute   float64
+			replicas int
+		}{{8*60 + 20, 3}, {8*60 + 30, 4}, {8*60 + 50, 6}, {17*60 + 5, 5}, {17*60 + 20, 2}} {
+			c.at(step.minute / 60)
+			c.AwaitReplicas("web", step.replicas)
+		}
+	})
+
+	c.run("the schema refuses what it can", func(c cluster) {
+		for want, bad := range map[string]build.Builder{
+			"either name or selector":       schedule("bad").Target("Deployment", ""),
+			"min is above max":              schedule("bad").Default(build.Min(3), build.Max(2)),
+			"cron and duration go together": schedule("bad").Rule("a", build.Cron("@daily", "")),
+			"use a ClusterSchedule":         schedule("bad").Select("Deployment").InNamespacesLabelled("env", "dev"),
+			"at cannot stand inside except": schedule("bad").Rule("a", build.When(v1alpha1.Span{}, v1alpha1.Span{At: "@daily"})),
+		} {
+			framework.Refused(c.T, c.TryApply(bad), want)
+		}
 	})
 }

@@ -1,102 +1,70 @@
 package integration
 
 import (
-	"os"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
 )
-
-func (s scene) readFile(path string) string {
-	s.t.Helper()
-	text, err := os.ReadFile(path)
-	s.check(err)
-	return string(text)
-}
 
 // loadReleased stores the objects as the released operator left them. The API server gives them new identities, so the
 // records are changed to match, as they do in an upgrade.
-func (s scene) loadReleased() {
-	decoded, err := controlplane.Decode(s.readFile("testdata/released/stored.yaml"))
-	s.check(err)
-	list, err := decoded[0].ToList()
-	s.check(err)
+func (c cluster) loadReleased() {
+	list := framework.YAML(framework.RepositoryFile(c.T, "test/integration/testdata/released/stored.yaml")).Manifest()
 	created := map[string]*unstructured.Unstructured{}
-	for _, stored := range list.Items {
-		accounts, _, _ := unstructured.NestedFieldNoCopy(stored.Object, "spec", "objects")
-		for i := 0; stored.GetKind() == v1alpha1.KindScheduledTarget && i < len(accounts.([]any)); i++ {
-			account := accounts.([]any)[i].(map[string]any)
-			o := created[account["uid"].(string)]
-			account["uid"], account["resourceVersion"], account["generation"] = string(o.GetUID()), o.GetResourceVersion(), o.GetGeneration()
+	for _, stored := range framework.Must(list.ToList())(c.T).Items {
+		objects, _, _ := unstructured.NestedFieldNoCopy(stored.Object, "spec", "objects")
+		for i := 0; stored.GetKind() == v1alpha1.KindScheduledTarget && i < len(objects.([]any)); i++ {
+			recorded := objects.([]any)[i].(map[string]any)
+			o := created[recorded["uid"].(string)]
+			recorded["uid"], recorded["resourceVersion"], recorded["generation"] = string(o.GetUID()), o.GetResourceVersion(), o.GetGeneration()
 		}
-		created[string(stored.GetUID())] = s.restore(&stored, true)
+		created[string(stored.GetUID())] = c.restore(&stored, true)
 	}
-}
-
-// restore creates an object from a backup as Velero does, which patches the managedFields back.
-func (s scene) restore(backup *unstructured.Unstructured, withManagedFields bool) *unstructured.Unstructured {
-	s.t.Helper()
-	o := &unstructured.Unstructured{Object: map[string]any{"spec": backup.DeepCopy().Object["spec"]}}
-	o.SetGroupVersionKind(backup.GroupVersionKind())
-	o.SetNamespace(backup.GetNamespace())
-	o.SetName(backup.GetName())
-	o.SetLabels(backup.GetLabels())
-	o.SetAnnotations(backup.GetAnnotations())
-	s.check(client.IgnoreAlreadyExists(s.Client.Create(s.t.Context(), o, client.FieldOwner("velero"))))
-	if withManagedFields && o.GetUID() != "" {
-		created := o.DeepCopy()
-		o.SetManagedFields(backup.GetManagedFields())
-		s.check(client.IgnoreNotFound(s.Client.Patch(s.t.Context(), o, client.MergeFrom(created), client.FieldOwner("velero"))))
-	}
-	return o
 }
 
 func TestUpgradeFromTheRelease(t *testing.T) {
-	t.Parallel()
-	r := newRigWithWebhook(t, controlplane.Options{Peers: []controlplane.Peer{controlplane.KEDA, controlplane.Karpenter}})
-	s := r.scene(t, "default")
-	s.at(12)
-	r.stop()
-	s.loadReleased()
-	const pause = `{.spec.minReplicaCount} {.metadata.annotations.autoscaling\.keda\.sh/paused-replicas}`
+	c := start(t, withWebhook, controlplane.Options{Peers: []controlplane.Peer{controlplane.KEDA, controlplane.Karpenter}})
+	c.at(12)
+	c.operator.stop()
+	c.loadReleased()
 	fields := []struct{ ref, template, held, original string }{
-		{"Deployment/asleep", count, "0", "3"},
-		{"Deployment/asleep-under-hpa", count, "0", "3"},
-		{"Deployment/asleep-under-keda", count, "0", "3"},
-		{"Deployment/floor", count, "10", "10"}, // it is the HPA's to lower
-		{"Deployment/released", count, "3", "3"},
-		{"HorizontalPodAutoscaler/floor", bounds, "10-20", "3-8"},
-		{"HorizontalPodAutoscaler/asleep-under-hpa", bounds, "3-8", "3-8"},
-		{"ScaledObject/asleep-under-keda", pause, "3 0", "3 "},
-		{"CronJob/report", "{.spec.suspend}", "true", "false"},
+		{"Deployment/asleep", framework.Replicas, "0", "3"},
+		{"Deployment/asleep-under-hpa", framework.Replicas, "0", "3"},
+		{"Deployment/asleep-under-keda", framework.Replicas, "0", "3"},
+		{"Deployment/floor", framework.Replicas, "10", "10"}, // it is the HPA's to lower
+		{"Deployment/released", framework.Replicas, "3", "3"},
+		{"HorizontalPodAutoscaler/floor", framework.Bounds, "10-20", "3-8"},
+		{"HorizontalPodAutoscaler/asleep-under-hpa", framework.Bounds, "3-8", "3-8"},
+		{"ScaledObject/asleep-under-keda", "{.spec.minReplicaCount} " + framework.KEDAPause, "3 0", "3 "},
+		{"CronJob/report", framework.Suspend, "true", "false"},
 		{"NodePool/general", "{.spec.limits.cpu} {.spec.disruption.budgets[-1:].nodes}", "0 0", "100 20%"},
 	}
-	var histories []history
+	var histories []*framework.History
 	for _, f := range fields {
-		histories = append(histories, s.follow(f.ref, f.template))
+		histories = append(histories, c.Follow(f.ref, f.template))
 	}
-	declared := s.readFile("testdata/released/declared.yaml")
-	deploy := func(manifests string) {
+	deployWith := func(changes ...string) {
 		for _, f := range fields {
-			s.awaitDisowned(f.ref)
+			c.AwaitDisowned(f.ref)
 		}
-		s.kubectlApply(manifests, "--server-side", "--field-manager=helm")
+		declared := strings.NewReplacer(changes...).Replace(framework.RepositoryFile(t, "test/integration/testdata/released/declared.yaml"))
+		c.Kubectl("apply", "--server-side", "--field-manager=helm", "-f", framework.TempFile(t, declared))
 	}
 
-	r.start(t)
-	deploy(strings.ReplaceAll(declared, "invalid/app", "invalid/next"))
+	c.operator.start()
+	deployWith("invalid/app", "invalid/next")
 	for i, f := range fields {
-		histories[i].were(f.held)
+		histories[i].Were(f.held)
 	}
-	s.at(18)
+	c.at(18)
 	for _, f := range fields {
-		s.await(f.ref, f.template, f.original)
+		c.Await(f.ref, f.template, f.original)
 	}
-	deploy(strings.NewReplacer(": 3", ": 4", "suspend: false", "suspend: true", `"100"`, `"200"`).Replace(declared))
-	s.awaitReplicas("released", 4)
+	deployWith(": 3", ": 4", "suspend: false", "suspend: true", `"100"`, `"200"`)
+	c.AwaitReplicas("released", 4)
 }

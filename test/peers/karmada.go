@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 // StartKarmada makes c Karmada's API server, and joins the members to it in Push mode, as member1, member2 and so on.
@@ -74,7 +75,7 @@ func installKarmada(ctx context.Context, c *controlplane.ControlPlane) (Build, e
 	if err := c.InstallCRDFiles(ctx, crds...); err != nil {
 		return b, err
 	}
-	return b, c.Apply(ctx, controlplane.Namespace("karmada-system")+controlplane.Namespace("karmada-cluster"))
+	return b, c.ApplyObjects(ctx, build.Namespace("karmada-system").Manifest(), build.Namespace("karmada-cluster").Manifest())
 }
 
 func runKarmadaController(ctx context.Context, c *controlplane.ControlPlane, program string, args ...string) (*controlplane.Process, error) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 // KEDASettings are added to KEDA's defaults.
@@ -30,7 +31,7 @@ func StartKEDA(ctx context.Context, c *controlplane.ControlPlane, settings KEDAS
 	if err := c.InstallCRDFiles(ctx, filepath.Join(b.Source, "config", "crd", "bases")); err != nil {
 		return nil, err
 	}
-	if err := c.Apply(ctx, controlplane.Namespace("keda")); err != nil {
+	if err := c.ApplyObjects(ctx, build.Namespace("keda").Manifest()); err != nil {
 		return nil, err
 	}
 	command := func(name string, args ...string) *exec.Cmd {

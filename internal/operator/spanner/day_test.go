@@ -2,7 +2,6 @@ package spanner_test
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/wait"
 	clocktesting "k8s.io/utils/clock/testing"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -19,35 +17,9 @@ import (
 	"tidetable.dev/tidetable/internal/operator/spanner"
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/fakespanner"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
-
-const dayManifests = `
-apiVersion: tidetable.dev/v1alpha1
-kind: SpannerAutoscaler
-metadata: {name: orders}
-spec:
-  instance: {projectId: my-project, instanceId: orders}
-  processingUnits: {min: 1000, max: 4000}
-  targetCPU: {highPriority: 60}
----
-apiVersion: tidetable.dev/v1alpha1
-kind: Schedule
-metadata: {name: batch}
-spec:
-  target: {kind: SpannerAutoscaler, name: orders}
-  lead: 15m
-  rules:
-  - {name: batch, when: {during: "02:00-03:00"}, set: {min: 4000}}
----
-apiVersion: tidetable.dev/v1alpha1
-kind: Override
-metadata: {name: reindex}
-spec:
-  target: {kind: SpannerAutoscaler, name: orders}
-  set: {min: 6000, max: 8000}
-  from: "%[1]sT02:30:00Z"
-  until: "%[1]sT04:00:00Z"
-`
 
 // dayLoad is high-priority CPU in processing units, with a second region at half of it.
 func dayLoad(at time.Time) map[string]fakespanner.Load {
@@ -88,7 +60,7 @@ func TestADayOfCPUWithABatchAndAnOverride(t *testing.T) {
 		{"18:07", 1000}, // a peak counts for 5 minutes
 	}
 
-	cluster := controlplane.New(t, controlplane.Options{})
+	c := framework.Start(t, controlplane.Options{})
 	midnight := time.Now().UTC().Truncate(24 * time.Hour).Add(48 * time.Hour) // after the API server's creation times
 	clock := clocktesting.NewFakeClock(midnight)
 	google := fakespanner.Start(t, clock)
@@ -98,24 +70,26 @@ func TestADayOfCPUWithABatchAndAnOverride(t *testing.T) {
 		lastRead.Store(clock.Now().Unix())
 		return serve()
 	})
-	if err := cluster.Apply(t.Context(), fmt.Sprintf(dayManifests, midnight.Format(time.DateOnly))); err != nil {
-		t.Fatal(err)
-	}
-	runOperator(t, cluster, operator.Options{Namespace: v1alpha1.DefaultNamespace, Clock: clock, Spanner: spanner.Options{
+	c.Apply(build.SpannerAutoscaler("orders").Units(1000, 4000).HighPriorityCPU(60),
+		build.Schedule("batch").Target("SpannerAutoscaler", "orders").Lead("15m").Rule("batch", build.During("02:00-03:00"), build.Min(4000)),
+		build.Override("reindex", build.Min(6000), build.Max(8000)).Target("SpannerAutoscaler", "orders").
+			From(midnight.Add(150*time.Minute)).Until(midnight.Add(4*time.Hour)))
+	config, options := c.Operator().Config, operator.Options{Namespace: v1alpha1.DefaultNamespace, Clock: clock, Spanner: spanner.Options{
 		Endpoint: google.Address, Insecure: true, Grants: []spanner.Grant{{Namespace: "default", Instance: "my-project/orders"}},
-	}})
+	}}
+	framework.Background(t, func(ctx context.Context) error { return operator.Run(ctx, config, options) })
 
 	for minute := range 24 * 60 {
 		now := midnight.Add(time.Duration(minute) * time.Minute)
 		clock.SetTime(now)
 		if want, found := bounds[now.Format("15:04")]; found {
-			await(t, cluster, "orders", func(a *v1alpha1.SpannerAutoscaler) bool {
+			framework.AwaitThat(c, "SpannerAutoscaler/orders", func(a *v1alpha1.SpannerAutoscaler) bool {
 				return a.Spec.ProcessingUnits == want && a.Status.ObservedGeneration == a.Generation
 			})
 		}
 		awaitPass(t, &lastRead, now)
 		if want, found := overrideReady[now.Format("15:04")]; found {
-			await(t, cluster, "reindex", func(o *v1alpha1.Override) bool {
+			framework.AwaitThat(c, "Override/reindex", func(o *v1alpha1.Override) bool {
 				return len(o.Status.Conditions) > 0 && meta.IsStatusConditionTrue(o.Status.Conditions, v1alpha1.ConditionReady) == want
 			})
 		}
@@ -131,22 +105,6 @@ func TestADayOfCPUWithABatchAndAnOverride(t *testing.T) {
 	if calls := google.Calls("UpdateInstance"); len(calls) != len(got) {
 		t.Errorf("some updates were rejected: %v", calls)
 	}
-}
-
-func runOperator(t *testing.T, cluster *controlplane.ControlPlane, o operator.Options) {
-	user, err := cluster.OperatorUser()
-	if err != nil {
-		t.Fatal(err)
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	done := make(chan error)
-	go func() { done <- operator.Run(ctx, user.Config, o) }()
-	t.Cleanup(func() {
-		cancel()
-		if err := <-done; err != nil {
-			t.Error(err)
-		}
-	})
 }
 
 // awaitPass waits until the controller has read the instance at an instant, and has set its next wake-up.
@@ -169,18 +127,4 @@ func awaitPass(t *testing.T, lastRead *atomic.Int64, at time.Time) {
 	if err != nil {
 		t.Fatalf("no pass at %v: %v", at, err)
 	}
-}
-
-func await[T any, P interface {
-	*T
-	client.Object
-}](t *testing.T, cluster *controlplane.ControlPlane, name string, reached func(P) bool) {
-	t.Helper()
-	controlplane.Eventually(t, func() error {
-		object := P(new(T))
-		if err := cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: "default", Name: name}, object); err != nil || reached(object) {
-			return err
-		}
-		return fmt.Errorf("%s is %+v", name, object)
-	})
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/spf13/pflag"
+
+	"tidetable.dev/tidetable/test/framework"
 )
 
 func parseFlags(args ...string) (o Options, err error) {
@@ -42,7 +44,7 @@ func TestBadFlagsAreRefusedWithACure(t *testing.T) {
 }
 
 func TestGrantsCoverWhatTheyNameAndNoMore(t *testing.T) {
-	o := must(parseFlags(
+	o := framework.Must(parseFlags(
 		"--spanner-grant=namespace=one, instance=shop/orders",
 		"--spanner-grant=namespace=project,instance=shop/*",
 		"--spanner-grant=instance=*,namespace=as,impersonate="+scaler,
@@ -58,7 +60,7 @@ func TestGrantsCoverWhatTheyNameAndNoMore(t *testing.T) {
 		{"as", "bank/ledger", ""}:           false,
 		{"as", "bank/ledger", "x" + scaler}: false,
 	} {
-		wantEqual(t, needed.String(), slices.ContainsFunc(o.Grants, needed.coveredBy), want)
-		wantEqual(t, "the grant that its text spells", must(ParseGrant(needed.String()))(t), needed)
+		framework.Equal(t, needed.String(), slices.ContainsFunc(o.Grants, needed.coveredBy), want)
+		framework.Equal(t, "the grant that its text spells", framework.Must(ParseGrant(needed.String()))(t), needed)
 	}
 }

@@ -12,76 +12,73 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/fakespanner"
-)
-
-const (
-	byCPU   = "processingUnits: {min: 1000, max: 10000}, targetCPU: {highPriority: 60}"
-	floor4k = "processingUnits: {min: 4000, max: 10000}"
+	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 func TestFollowsTheBusiestRegionWithoutOvershooting(t *testing.T) {
-	w := newWorld(t, fakespanner.Instance{Size: 2000, Load: func(time.Time) map[string]fakespanner.Load {
+	e := newEnv(t, fakespanner.Instance{Size: 2000, Load: func(time.Time) map[string]fakespanner.Load {
 		return map[string]fakespanner.Load{"asia": {High: 900, Low: 900}, "europe": {High: 900}, "us": {High: 1700}} // us is on the last page
 	}})
-	w.apply(w.orders, byCPU)
-	w.pass(w.orders)
-	status := w.want(w.orders, true, "Resizing", "3000")
-	wantEqual(t, "CPU", *status.CPU.HighPriority, 85)
-	wantEqual(t, "size", status.ProcessingUnits, 2000)
-	wantEqual(t, "wanted size", status.DesiredProcessingUnits, 3000)
+	e.Apply(byCPU())
+	e.pass(e.orders)
+	status := e.want(e.orders, true, "Resizing", "3000")
+	framework.Equal(t, "CPU", *status.CPU.HighPriority, 85)
+	framework.Equal(t, "size", status.ProcessingUnits, 2000)
+	framework.Equal(t, "wanted size", status.DesiredProcessingUnits, 3000)
 
-	w.run(6 * time.Minute) // the visible points still say 85%, which of 3000 would call for 5000
-	w.want(w.orders, true, "WaitingForMetrics")
-	w.run(10 * time.Minute)
-	status = w.want(w.orders, true, "Steady")
-	wantEqual(t, "CPU", *status.CPU.HighPriority, 57)
-	wantEqual(t, "size", status.ProcessingUnits, 3000)
-	w.wantSizes(3000)
+	e.run(6 * time.Minute) // the visible points still say 85%, which of 3000 would call for 5000
+	e.want(e.orders, true, "WaitingForMetrics")
+	e.run(10 * time.Minute)
+	status = e.want(e.orders, true, "Steady")
+	framework.Equal(t, "CPU", *status.CPU.HighPriority, 57)
+	framework.Equal(t, "size", status.ProcessingUnits, 3000)
+	e.wantSizes(3000)
 
-	before := w.get(w.orders).ResourceVersion
-	w.run(10 * time.Minute)
-	wantEqual(t, "the version of a steady object", w.get(w.orders).ResourceVersion, before)
+	before := e.get(e.orders).ResourceVersion
+	e.run(10 * time.Minute)
+	framework.Equal(t, "the version of a steady object", e.get(e.orders).ResourceVersion, before)
 }
 
 func TestTotalCPUCountsIfAsked(t *testing.T) {
-	w := newWorld(t, fakespanner.Instance{Size: 2000, Load: constant(1000, 900)})
-	w.apply(w.orders, byCPU)
-	w.pass(w.orders)
-	w.wantSizes()
-	w.apply(w.orders, "processingUnits: {min: 1000, max: 10000}, targetCPU: {highPriority: 60, total: 50}")
-	w.pass(w.orders)
-	w.wantSizes(4000)
-	wantEqual(t, "total CPU", *w.get(w.orders).Status.CPU.Total, 95)
+	e := newEnv(t, fakespanner.Instance{Size: 2000, Load: constant(1000, 900)})
+	e.Apply(byCPU())
+	e.pass(e.orders)
+	e.wantSizes()
+	e.Apply(byCPU().TotalCPU(50))
+	e.pass(e.orders)
+	e.wantSizes(4000)
+	framework.Equal(t, "total CPU", *e.get(e.orders).Status.CPU.Total, 95)
 }
 
 func TestShrinksByStepAndIntervalInItsWindowDownToStorage(t *testing.T) {
-	w := newWorld(t, fakespanner.Instance{Size: 8000, Load: constant(100, 0), Stored: 2100})
-	w.apply(w.orders, byCPU+`, scaleDown: {interval: 20m, when: {during: "12:10-18:00"}}`)
-	w.pass(w.orders)
-	w.want(w.orders, true, "WaitingForWindow", "2027-02-01T12:10:00Z")
-	w.run(20 * time.Minute)
-	w.want(w.orders, true, "WaitingForInterval", "2027-02-01T12:35:00Z")
-	w.restart()
-	w.run(80 * time.Minute)
-	w.want(w.orders, true, "StorageFloor")
-	w.wantSizes(6000, 4000, 3000)
-	for i, update := range w.google.Updates("orders") {
-		wantEqual(t, "minutes after noon", int(update.At.Sub(noon).Minutes()), 10+25*i)
+	e := newEnv(t, fakespanner.Instance{Size: 8000, Load: constant(100, 0), Stored: 2100})
+	e.Apply(byCPU().ScaleDown("20m", build.During("12:10-18:00")))
+	e.pass(e.orders)
+	e.want(e.orders, true, "WaitingForWindow", "2027-02-01T12:10:00Z")
+	e.run(20 * time.Minute)
+	e.want(e.orders, true, "WaitingForInterval", "2027-02-01T12:35:00Z")
+	e.restart()
+	e.run(80 * time.Minute)
+	e.want(e.orders, true, "StorageFloor")
+	e.wantSizes(6000, 4000, 3000)
+	for i, update := range e.google.Updates("orders") {
+		framework.Equal(t, "minutes after noon", int(update.At.Sub(noon).Minutes()), 10+25*i)
 	}
 }
 
 func TestSomeoneElsesResizeStartsTheInterval(t *testing.T) {
-	w := newWorld(t, fakespanner.Instance{Size: 1000, Load: constant(100, 0)})
-	w.apply(w.orders, byCPU)
-	w.pass(w.orders)
-	w.google.Edit("orders", func(i *fakespanner.Instance) { i.Size = 5000 })
-	w.run(10 * time.Minute)
-	w.want(w.orders, true, "WaitingForInterval", "12:55:00Z")
+	e := newEnv(t, fakespanner.Instance{Size: 1000, Load: constant(100, 0)})
+	e.Apply(byCPU())
+	e.pass(e.orders)
+	e.google.Edit("orders", func(i *fakespanner.Instance) { i.Size = 5000 })
+	e.run(10 * time.Minute)
+	e.want(e.orders, true, "WaitingForInterval", "12:55:00Z")
 
-	w.check(w.cluster.Client.Delete(t.Context(), w.get(w.orders))) // as after a restored backup, the status is gone
-	w.apply(w.orders, byCPU)
-	w.pass(w.orders)
-	w.want(w.orders, true, "WaitingForInterval", "12:55:00Z")
+	e.Delete(ordersRef) // as after a restored backup, the status is gone
+	e.Apply(byCPU())
+	e.pass(e.orders)
+	e.want(e.orders, true, "WaitingForInterval", "12:55:00Z")
 }
 
 func TestUnknownNeverShrinksAndTheFloorHolds(t *testing.T) {
@@ -92,9 +89,10 @@ func TestUnknownNeverShrinksAndTheFloorHolds(t *testing.T) {
 		return constant(0, 0)(at)
 	}
 	for name, c := range map[string]struct {
-		instance     fakespanner.Instance
-		fail         codes.Code
-		more, reason string
+		instance fakespanner.Instance
+		fail     codes.Code
+		reason   string
+		when     *v1alpha1.Window
 	}{
 		"empty":            {reason: "MetricsUnknown"},
 		"stale":            {instance: fakespanner.Instance{Load: stale}, reason: "MetricsUnknown"},
@@ -103,26 +101,26 @@ func TestUnknownNeverShrinksAndTheFloorHolds(t *testing.T) {
 		"denied":           {fail: codes.PermissionDenied, reason: reasonPermissionDenied},
 		"quota":            {fail: codes.ResourceExhausted, reason: reasonQuotaExceeded},
 		"down":             {fail: codes.Unavailable, reason: reasonUnavailable},
-		"missing calendar": {instance: fakespanner.Instance{Load: constant(0, 0)}, more: ", scaleDown: {when: {except: [{calendar: sales}]}}", reason: "CalendarMissing"},
+		"missing calendar": {instance: fakespanner.Instance{Load: constant(0, 0)}, when: build.When(v1alpha1.Span{}, v1alpha1.Span{Calendar: "sales"}), reason: "CalendarMissing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.instance.Size = 3000
-			w := newWorld(t, c.instance)
+			e := newEnv(t, c.instance)
 			if c.fail != codes.OK {
-				w.google.Intercept("ListTimeSeries", fakespanner.Failing(c.fail))
+				e.google.Intercept("ListTimeSeries", fakespanner.Failing(c.fail))
 			}
-			w.apply(w.orders, byCPU+c.more)
-			w.run(3 * time.Minute)
-			w.want(w.orders, false, c.reason)
-			wantEqual(t, "eligible", eligible(w.get(w.orders)), true)
-			w.wantSizes()
+			e.Apply(byCPU().ScaleDown("", c.when))
+			e.run(3 * time.Minute)
+			e.want(e.orders, false, c.reason)
+			framework.Equal(t, "eligible", eligible(e.get(e.orders)), true)
+			e.wantSizes()
 
-			reads := len(w.google.Calls("ListTimeSeries"))
-			w.setMin(3500)
-			w.pass(w.orders)
-			w.wantSizes(4000)
-			w.wantCalls("ListTimeSeries", reads)
-			wantEqual(t, "a warning about 3500", meta.IsStatusConditionTrue(w.get(w.orders).Status.Conditions, v1alpha1.ConditionWarning), true)
+			reads := len(e.google.Calls("ListTimeSeries"))
+			e.setMin(3500)
+			e.pass(e.orders)
+			e.wantSizes(4000)
+			e.wantCalls("ListTimeSeries", reads)
+			framework.Equal(t, "a warning about 3500", meta.IsStatusConditionTrue(e.get(e.orders).Status.Conditions, v1alpha1.ConditionWarning), true)
 		})
 	}
 }
@@ -141,23 +139,23 @@ func TestErrorsShowAndBackOff(t *testing.T) {
 		{"UpdateInstance", codes.FailedPrecondition, reasonRejected, "told to fail", false},
 	} {
 		t.Run(c.method+c.code.String(), func(t *testing.T) {
-			w := newWorld(t, fakespanner.Instance{Size: 1000})
-			w.google.Intercept(c.method, fakespanner.Failing(c.code))
-			w.apply(w.orders, floor4k)
+			e := newEnv(t, fakespanner.Instance{Size: 1000})
+			e.google.Intercept(c.method, fakespanner.Failing(c.code))
+			e.Apply(floor4k())
 			for _, seconds := range []float64{10, 20, 40, 80, 160, 300, 300} {
-				wait := w.pass(w.orders)
-				wantEqual(t, "seconds to the retry", wait.Seconds(), seconds)
-				w.clock.Step(wait)
+				wait := e.pass(e.orders)
+				framework.Equal(t, "seconds to the retry", wait.Seconds(), seconds)
+				e.clock.Step(wait)
 			}
-			w.wantCalls(c.method, 7)
-			status := w.want(w.orders, false, c.reason, c.says)
-			wantEqual(t, "Stalled", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled), c.stalled)
+			e.wantCalls(c.method, 7)
+			status := e.want(e.orders, false, c.reason, c.says)
+			framework.Equal(t, "Stalled", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled), c.stalled)
 
-			w.google.Intercept(c.method, nil)
-			w.run(5 * time.Minute)
-			status = w.want(w.orders, true, "Steady")
-			wantEqual(t, "Stalled", meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionStalled), nil)
-			w.wantSizes(4000)
+			e.google.Intercept(c.method, nil)
+			e.run(5 * time.Minute)
+			status = e.want(e.orders, true, "Steady")
+			framework.Equal(t, "Stalled", meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionStalled), nil)
+			e.wantSizes(4000)
 		})
 	}
 }
@@ -165,19 +163,19 @@ func TestErrorsShowAndBackOff(t *testing.T) {
 func TestInstancesThatCannotBeResized(t *testing.T) {
 	for reason, c := range map[string]struct {
 		instance fakespanner.Instance
-		more     string
+		object   autoscaler
 	}{
-		reasonFreeInstance:     {instance: fakespanner.Instance{Free: true}},
-		reasonCreating:         {instance: fakespanner.Instance{Creating: true}},
-		reasonInstanceNotFound: {more: ", instance: {projectId: my-project, instanceId: odrers}"},
-		reasonInvalid:          {more: ", scaleDown: {interval: soon}"},
+		reasonFreeInstance:     {instance: fakespanner.Instance{Free: true}, object: floor4k()},
+		reasonCreating:         {instance: fakespanner.Instance{Creating: true}, object: floor4k()},
+		reasonInstanceNotFound: {object: floor4k().Instance("my-project", "odrers")},
+		reasonInvalid:          {object: floor4k().ScaleDown("soon", nil)},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			w := newWorld(t, c.instance)
-			w.apply(w.orders, floor4k+c.more)
-			w.pass(w.orders)
-			w.want(w.orders, false, reason)
-			w.wantCalls("UpdateInstance", 0)
+			e := newEnv(t, c.instance)
+			e.Apply(c.object)
+			e.pass(e.orders)
+			e.want(e.orders, false, reason)
+			e.wantCalls("UpdateInstance", 0)
 		})
 	}
 }
@@ -191,42 +189,42 @@ func TestManagedAutoscalerGetsLimitsAndKeepsItsTargets(t *testing.T) {
 			config := func(limits string) *instancepb.AutoscalingConfig {
 				config := &instancepb.AutoscalingConfig{}
 				text := "autoscaling_limits {" + limits + "} autoscaling_targets {high_priority_cpu_utilization_percent: 55}"
-				return must(config, prototext.Unmarshal([]byte(text), config))(t)
+				return framework.Must(config, prototext.Unmarshal([]byte(text), config))(t)
 			}
-			w := newWorld(t, fakespanner.Instance{Size: 2000, Autoscaling: config(before)})
-			w.apply(w.orders, "processingUnits: {min: 4000, max: 50000}, targetCPU: {highPriority: 60}")
-			w.run(time.Minute)
-			wantEqual(t, "size", w.want(w.orders, false, "Resizing").ProcessingUnits, 2000)
-			w.run(5 * time.Minute)
-			wantEqual(t, "size", w.want(w.orders, true, "ManagedAutoscaler", "max is held to 40000").ProcessingUnits, 4000)
-			if got := w.google.Get("orders").Autoscaling; !proto.Equal(got, config(after)) {
+			e := newEnv(t, fakespanner.Instance{Size: 2000, Autoscaling: config(before)})
+			e.Apply(byCPU().Units(4000, 50000))
+			e.run(time.Minute)
+			framework.Equal(t, "size", e.want(e.orders, false, "Resizing").ProcessingUnits, 2000)
+			e.run(5 * time.Minute)
+			framework.Equal(t, "size", e.want(e.orders, true, "ManagedAutoscaler", "max is held to 40000").ProcessingUnits, 4000)
+			if got := e.google.Get("orders").Autoscaling; !proto.Equal(got, config(after)) {
 				t.Errorf("got %v, want %s with the targets unchanged", got, after)
 			}
 
-			w.google.Edit("orders", func(i *fakespanner.Instance) { i.Size = 9000 })
-			w.run(2 * time.Minute)
-			wantEqual(t, "the size that Google chose", w.get(w.orders).Status.ProcessingUnits, 9000)
-			w.wantCalls("UpdateInstance", 1)
-			w.wantCalls("ListTimeSeries", 0)
+			e.google.Edit("orders", func(i *fakespanner.Instance) { i.Size = 9000 })
+			e.run(2 * time.Minute)
+			framework.Equal(t, "the size that Google chose", e.get(e.orders).Status.ProcessingUnits, 9000)
+			e.wantCalls("UpdateInstance", 1)
+			e.wantCalls("ListTimeSeries", 0)
 		})
 	}
 }
 
 // An Override is ready as soon as status.processingUnits reaches min.
 func TestStatusPromisesNoCapacityThatMayBeGone(t *testing.T) {
-	w := newWorld(t, fakespanner.Instance{Size: 4000})
-	w.apply(w.orders, "processingUnits: {min: 1000, max: 10000}")
-	w.run(time.Minute)
-	w.setMin(4000)
-	w.pass(w.orders)
-	status := w.want(w.orders, false, "Resizing")
-	wantEqual(t, "size during a shrink", status.ProcessingUnits, 2000)
-	wantEqual(t, "wanted size", status.DesiredProcessingUnits, 4000)
-	w.run(9 * time.Minute)
-	wantEqual(t, "size", w.want(w.orders, true, "Steady").ProcessingUnits, 4000)
-	w.wantSizes(2000, 4000)
+	e := newEnv(t, fakespanner.Instance{Size: 4000})
+	e.Apply(bounded(1000, 10000))
+	e.run(time.Minute)
+	e.setMin(4000)
+	e.pass(e.orders)
+	status := e.want(e.orders, false, "Resizing")
+	framework.Equal(t, "size during a shrink", status.ProcessingUnits, 2000)
+	framework.Equal(t, "wanted size", status.DesiredProcessingUnits, 4000)
+	e.run(9 * time.Minute)
+	framework.Equal(t, "size", e.want(e.orders, true, "Steady").ProcessingUnits, 4000)
+	e.wantSizes(2000, 4000)
 
-	w.google.Intercept("GetInstance", fakespanner.Failing(codes.Unavailable))
-	w.pass(w.orders)
-	wantEqual(t, "size of an unreadable instance", w.get(w.orders).Status.ProcessingUnits, 0)
+	e.google.Intercept("GetInstance", fakespanner.Failing(codes.Unavailable))
+	e.pass(e.orders)
+	framework.Equal(t, "size of an unreadable instance", e.get(e.orders).Status.ProcessingUnits, 0)
 }

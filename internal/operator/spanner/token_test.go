@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/credentials"
 
 	"tidetable.dev/tidetable/test/fakespanner"
+	"tidetable.dev/tidetable/test/framework"
 )
 
 const (
@@ -62,11 +63,11 @@ func (s *tokenService) RoundTrip(request *http.Request) (*http.Response, error) 
 // issuer checks that the test's key signed a JWT, and returns whom it names.
 func (s *tokenService) issuer(assertion string) string {
 	parts := strings.Split(assertion, ".")
-	decode := func(part int) []byte { return must(base64.RawURLEncoding.DecodeString(parts[part]))(s.t) }
+	decode := func(part int) []byte { return framework.Must(base64.RawURLEncoding.DecodeString(parts[part]))(s.t) }
 	digest := sha256.Sum256([]byte(parts[0] + "." + parts[1]))
-	wantEqual(s.t, "the signature's error", rsa.VerifyPKCS1v15(&privateKey().PublicKey, crypto.SHA256, digest[:], decode(2)), nil)
+	framework.Equal(s.t, "the signature's error", rsa.VerifyPKCS1v15(&privateKey().PublicKey, crypto.SHA256, digest[:], decode(2)), nil)
 	var claims struct{ Iss string }
-	wantEqual(s.t, "the claims' error", json.Unmarshal(decode(1), &claims), nil)
+	framework.Equal(s.t, "the claims' error", json.Unmarshal(decode(1), &claims), nil)
 	return claims.Iss
 }
 
@@ -74,69 +75,70 @@ func (s *tokenService) Token(context.Context) (*auth.Token, error) {
 	return &auth.Token{Value: ownToken}, nil
 }
 
-// newSecureWorld calls the fake over TLS, with tokens. The operator's own identity is a stand-in.
-func newSecureWorld(t *testing.T, instance fakespanner.Instance) (*world, *tokenService) {
+// newSecureEnv calls the fake over TLS, with tokens. The operator's own identity is a stand-in.
+func newSecureEnv(t *testing.T, instance fakespanner.Instance) (*env, *tokenService) {
 	authority := httptest.NewTLSServer(nil) // for its certificate
 	authority.Close()
-	w := newWorld(t, instance, grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: authority.TLS.Certificates})))
-	w.options.Insecure = false
-	w.restart()
+	e := newEnv(t, instance, grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: authority.TLS.Certificates})))
+	e.options.Insecure = false
+	e.restart()
 	service := &tokenService{t: t, failures: map[string]int{}}
-	google := w.reconciler.google
+	google := e.reconciler.google
 	google.transport = credentials.NewTLS(authority.Client().Transport.(*http.Transport).TLSClientConfig)
 	google.tokens = newTokens(service)
 	google.tokens.own = func() (*auth.Credentials, error) {
 		service.discoveries++
 		return auth.NewCredentials(&auth.CredentialsOptions{TokenProvider: service}), nil
 	}
-	return w, service
+	return e, service
 }
 
 func TestEachIdentityCallsWithItsOwnToken(t *testing.T) {
-	w, service := newSecureWorld(t, fakespanner.Instance{Size: 1000, Load: constant(500, 0)})
-	w.reconciler.grants = append(w.reconciler.grants, Grant{Namespace: w.orders.Namespace, Instance: "*", Impersonate: scaler})
-	w.allowSecrets()
+	e, service := newSecureEnv(t, fakespanner.Instance{Size: 1000, Load: constant(500, 0)})
+	e.reconciler.grants = append(e.reconciler.grants, Grant{Namespace: e.orders.Namespace, Instance: "*", Impersonate: scaler})
+	e.allowSecrets()
 	const rotated = "rotated@my-project.iam.gserviceaccount.com"
 	for _, c := range []struct {
-		credentials, email, token string
-		requests, discoveries     int
+		object                autoscaler
+		email, token          string
+		requests, discoveries int
 	}{
-		{withKey, keyEmail, keyEmail, 1, 0},
-		{withKey, rotated, rotated, 1, 0},
-		{", credentials: {secretRef: {name: gcp, key: key.json}, impersonate: any@other.iam.gserviceaccount.com}", keyEmail, keyEmail + ">any@other.iam.gserviceaccount.com", 2, 0},
-		{"", keyEmail, ownToken, 0, 1},
-		{", credentials: {impersonate: " + scaler + "}", keyEmail, ownToken + ">" + scaler, 1, 1},
+		{withKey(byCPU()), keyEmail, keyEmail, 1, 0},
+		{withKey(byCPU()), rotated, rotated, 1, 0},
+		{withKey(byCPU()).Impersonate("any@other.iam.gserviceaccount.com"), keyEmail, keyEmail + ">any@other.iam.gserviceaccount.com", 2, 0},
+		{byCPU(), keyEmail, ownToken, 0, 1},
+		{byCPU().Impersonate(scaler), keyEmail, ownToken + ">" + scaler, 1, 1},
 	} {
 		service.requests, service.discoveries = 0, 0
-		earlier := len(w.google.Calls(""))
-		w.storeKey(keyFile(t, map[string]string{"client_email": c.email, "token_uri": legacyTokenURL}))
-		w.apply(w.orders, byCPU+c.credentials)
-		w.run(2 * time.Minute)
-		w.want(w.orders, true, "Steady")
-		for _, call := range w.google.Calls("")[earlier:] {
-			wantEqual(t, "the token of "+call.Method, call.Token, c.token)
+		earlier := len(e.google.Calls(""))
+		e.storeKey(keyFile(t, map[string]string{"client_email": c.email, "token_uri": legacyTokenURL}))
+		e.Apply(c.object)
+		e.run(2 * time.Minute)
+		e.want(e.orders, true, "Steady")
+		for _, call := range e.google.Calls("")[earlier:] {
+			framework.Equal(t, "the token of "+call.Method, call.Token, c.token)
 		}
-		wantEqual(t, "token requests for "+c.token, service.requests, c.requests)
-		wantEqual(t, "discoveries for "+c.token, service.discoveries, c.discoveries)
+		framework.Equal(t, "token requests for "+c.token, service.requests, c.requests)
+		framework.Equal(t, "discoveries for "+c.token, service.discoveries, c.discoveries)
 	}
 
-	w.check(w.cluster.Client.Delete(t.Context(), w.get(w.orders)))
-	wantEqual(t, "the wait after deletion", w.pass(w.orders), 0)
-	wantEqual(t, "identities kept after deletion", len(w.reconciler.google.tokens.cached), 0)
+	e.Delete(ordersRef)
+	framework.Equal(t, "the wait after deletion", e.pass(e.orders), 0)
+	framework.Equal(t, "identities kept after deletion", len(e.reconciler.google.tokens.cached), 0)
 }
 
 func TestATokenRefusalIsToldFromAnOutage(t *testing.T) {
 	for _, host := range []string{"oauth2.googleapis.com", "iamcredentials.googleapis.com"} {
 		for code, reason := range map[int]string{http.StatusForbidden: reasonCredentialsRejected, http.StatusServiceUnavailable: reasonUnavailable} {
 			t.Run(host+"/"+reason, func(t *testing.T) {
-				w, service := newSecureWorld(t, fakespanner.Instance{Size: 1000})
+				e, service := newSecureEnv(t, fakespanner.Instance{Size: 1000})
 				service.failures[host] = code
-				w.allowSecrets()
-				w.storeKey(keyFile(t, nil))
-				w.apply(w.orders, floor4k+", credentials: {secretRef: {name: gcp, key: key.json}, impersonate: "+scaler+"}")
-				w.pass(w.orders)
-				w.want(w.orders, false, reason)
-				w.wantCalls("", 0)
+				e.allowSecrets()
+				e.storeKey(keyFile(t, nil))
+				e.Apply(withKey(floor4k()).Impersonate(scaler))
+				e.pass(e.orders)
+				e.want(e.orders, false, reason)
+				e.wantCalls("", 0)
 			})
 		}
 	}

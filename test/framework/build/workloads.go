@@ -143,6 +143,12 @@ func (b *CronJobBuilder) Suspend(suspend bool) *CronJobBuilder {
 	return b
 }
 
+// Tag gives the image a tag, as a new release does.
+func (b *CronJobBuilder) Tag(tag string) *CronJobBuilder {
+	b.obj.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Image = image + ":" + tag
+	return b
+}
+
 // StartingDeadline sets startingDeadlineSeconds.
 func (b *CronJobBuilder) StartingDeadline(seconds int64) *CronJobBuilder {
 	b.obj.Spec.StartingDeadlineSeconds = &seconds
