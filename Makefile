@@ -15,13 +15,16 @@ RACE_PACKAGES ?= ./internal/engine/window ./internal/engine/calendar ./internal/
 
 GENERATED := api/v1alpha1/zz_generated.deepcopy.go config $(CHART)/generated docs/reference
 
-.PHONY: help build test demo e2e bench chaos fuzz race lint vulncheck generate manifests check-generated dist clean
+.PHONY: help build test-short test demo e2e bench chaos fuzz race lint vulncheck generate manifests check-generated dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build bin/tidetable
 	go build -o bin/tidetable ./cmd/tidetable
+
+test-short: ## Run the tests that start no server
+	go test -short ./...
 
 # Go's test cache cannot see the operator's source, which tests build and run as a process; hence -count=1.
 test: tool-helm tool-prometheus ## Run every test but the end-to-end ones, on real API servers
