@@ -116,6 +116,7 @@ func TestOverlappingHolds(t *testing.T) {
 	large.finish()
 	large.exits(0)
 	c.AwaitReplicas("web", 10)
+	c.Stays("Deployment/web", framework.Replicas, "10")
 	c.run(user, "release deploy/web", 1, "it ends with its command")
 	small.finish()
 	small.exits(0)

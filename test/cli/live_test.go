@@ -30,6 +30,14 @@ func TestLivePlanTakesOriginalsFromRecords(t *testing.T) {
 	fmt.Fprint(p.stdin, saved)
 	p.finish()
 	p.exits(0, want)
+
+	// The operator may not annotate this kind, so only the record has its original.
+	c.ApplyCRD(build.ScalableCRD("example.org", "Ship"))
+	c.Grant(c.Operator().Name, build.ClusterRole("ships").Allow("get list watch", "example.org", "ships").Allow("patch", "example.org", "ships/scale"))
+	c.Apply(build.Custom("example.org/v1", "Ship", "a").Field("spec.size", 4),
+		build.Schedule("ship").Target("Ship", "a").OfAPIVersion("example.org/v1").Default(build.Replicas(0)))
+	c.Await("Ship.v1.example.org/a", "{.spec.size}"+framework.Originals, "0")
+	c.run(c.User, "explain ship/a", 0, "Values: replicas=0", "Original: replicas=4")
 }
 
 func TestLivePlanOfAnInvalidSchedule(t *testing.T) {

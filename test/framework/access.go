@@ -37,7 +37,8 @@ func (c *Cluster) Grant(user string, role *build.RoleBuilder) {
 	c.Apply(role, role.Binding(user))
 	rules := role.Obj().Rules
 	last := rules[len(rules)-1]
-	c.AwaitAccess(user, fmt.Sprintf("can %s %s.%s %s", last.Verbs[0], last.Resources[0], last.APIGroups[0], c.Namespace))
+	resource, subresource, _ := strings.Cut(last.Resources[0], "/")
+	c.AwaitAccess(user, fmt.Sprintf("can %s %s.%s/%s %s", last.Verbs[0], resource, last.APIGroups[0], subresource, c.Namespace))
 }
 
 // RefuseScaleAbove has the API server answer "too many" to a larger count for a Deployment, until allow is called.

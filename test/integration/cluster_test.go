@@ -34,7 +34,7 @@ func hour(n float64) time.Time {
 	return time.Date(2055, time.March, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(n * float64(time.Hour)))
 }
 
-// localOperator runs in this process, so that a test can set its clock. It outlasts the subtests.
+// localOperator runs in this process, so that a test can set its clock.
 type localOperator struct {
 	cluster *framework.Cluster
 	options operator.Options
@@ -94,9 +94,11 @@ func start(t *testing.T, webhook bool, options controlplane.Options) cluster {
 	return cluster{c, o}
 }
 
-// run runs a subtest in a namespace of its own, from 06:00 on Monday and with the operator running.
+// run runs a subtest in a namespace of its own, from 06:00 on Monday. It has a new operator too: one whose clock is set
+// back looks at every target again, which would hide an event that it had missed.
 func (c cluster) run(name string, test func(c cluster)) {
 	c.T.Run(name, func(t *testing.T) {
+		c.operator.stop()
 		c.at(6)
 		c.operator.start()
 		namespace := strings.ToLower(regexp.MustCompile(`\W+`).ReplaceAllString(name[:min(len(name), 50)], "-")) + "-ns"

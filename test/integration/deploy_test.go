@@ -104,6 +104,7 @@ func TestDeploys(t *testing.T) {
 			c.AwaitDisowned(ref)
 			values := c.Follow(ref, kind.field)
 			c.Deploy("helm", kind.declaring(200))
+			c.Stays(ref, kind.field, "500")
 			c.closeOffice()
 			c.Await(ref, kind.field, "200")
 			values.Were("500", "200")

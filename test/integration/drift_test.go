@@ -65,9 +65,12 @@ func TestOriginalsAndDrift(t *testing.T) {
 		hold(c)
 		c.Kubectl("set", "image", "deployment/web", "app=example.invalid/next")
 		c.Await(webRef, rolloutRevision, "2")
-		c.Kubectl("rollout", "undo", "deployment/web")
+		c.KubectlOn(web(4).Tag("3"), "apply")
+		c.Await(webRef, rolloutRevision, "3")
+		c.awaitCounts(4, 10)
+		c.Kubectl("rollout", "undo", "deployment/web") // to an annotation that has the original 2
 		c.Stays(webRef, framework.Replicas, "10")
-		endsAt(c, 2)
+		endsAt(c, 4)
 	})
 
 	c.run("Keep leaves a value until the answer changes", func(c cluster) {

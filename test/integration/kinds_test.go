@@ -28,7 +28,7 @@ func (c cluster) appendBudget(pool string) {
 }
 
 func TestKinds(t *testing.T) {
-	c := start(t, withoutWebhook, controlplane.Options{Controllers: []string{"clusterrole-aggregation"}})
+	c := start(t, withoutWebhook, controlplane.Options{Audit: true, Controllers: []string{"clusterrole-aggregation"}})
 	const size = "{.spec.size}"
 	asleep := func(name, apiVersion string, kinds ...string) build.Builder {
 		return build.Schedule(name).Select(kinds...).OfAPIVersion(apiVersion).Default(build.Replicas(0))
@@ -98,8 +98,15 @@ func TestKinds(t *testing.T) {
 	})
 
 	c.run("a kind that cannot scale is never watched", func(c cluster) {
+		audit := framework.Must(c.OpenAudit())(c.T)
 		c.Apply(asleep("secrets", "v1", "Secret"))
 		c.AwaitCondition("Schedule/secrets", "Stalled", "True KindUnavailable.*/scale")
+		c.operator.stop() // a watch is logged when it ends
+		for _, r := range c.requestsUntilQuiet(audit) {
+			if r.Object.Resource == "secrets" {
+				c.T.Errorf("the operator asked for %s", r.URI)
+			}
+		}
 	})
 
 	const budgets, theirs = "{.spec.disruption.budgets}", `\[{"nodes":"20%"},{"duration":"10m","nodes":"1","schedule":"@daily"}`

@@ -20,8 +20,7 @@ func (c cluster) requestsUntilQuiet(audit *controlplane.Audit) (requests []contr
 	c.Eventually(func() error {
 		time.Sleep(time.Second)
 		fresh := slices.DeleteFunc(framework.Must(audit.Read())(c.T), func(r controlplane.Request) bool {
-			return r.User.Username != c.Operator().Name || r.Verb == "watch" ||
-				r.Object.Resource == "spannerautoscalers" // their controller may still be starting
+			return r.User.Username != c.Operator().Name || r.Object.Resource == "spannerautoscalers" // their controller may still be starting
 		})
 		if requests = append(requests, fresh...); len(fresh) > 0 {
 			return fmt.Errorf("the operator keeps making requests: %+v", fresh)
@@ -50,7 +49,8 @@ func TestSchedules(t *testing.T) {
 			c.AwaitReplicas("web", edge.replicas)
 			c.Await(officeRef, "{.status.next} {.status.rules[0].successes[0]['scheduledTime','values']}",
 				fmt.Sprintf("%s %s replicas=%d", edge.next, edge.due.Format(metav1.RFC3339Micro), edge.replicas))
-			if requests := c.requestsUntilQuiet(audit); len(requests) > 4 || requests[0].Object.Subresource != "scale" || requests[0].Received.Before(dueOnServer) {
+			requests := slices.DeleteFunc(c.requestsUntilQuiet(audit), func(r controlplane.Request) bool { return r.Verb == "watch" })
+			if len(requests) > 4 || requests[0].Object.Subresource != "scale" || requests[0].Received.Before(dueOnServer) {
 				c.T.Fatalf("want the scale at %v or later, then at most three requests; got %+v", dueOnServer, requests)
 			}
 		}
@@ -73,7 +73,9 @@ func TestSchedules(t *testing.T) {
 
 	c.run("created in the middle of a window", func(c cluster) {
 		c.at(12)
-		c.Apply(web(2), office(build.Min(10)))
+		c.Apply(web(2))
+		c.operator.restart() // so that only the Schedule is news
+		c.Apply(office(build.Min(10)))
 		c.AwaitReplicas("web", 10)
 		c.Await(officeRef, "{.status.activeRules[*]}", "day")
 		c.at(17)
@@ -206,10 +208,30 @@ func TestSchedules(t *testing.T) {
 		c.Apply(web(2), schedule("office").Rule("a", build.During("09:00-10:00"), build.Replicas(10)).Rule("b", build.During("10:00-11:00"), build.Replicas(5)))
 		c.AwaitReady(officeRef)
 		c.RefuseScaleAbove("web", 9)
+		audit := framework.Must(c.OpenAudit())(c.T)
 		c.at(9)
 		c.AwaitCondition(officeRef, "Ready", "False WriteFailed")
+		var tries []time.Time
+		var pause time.Duration
+		c.Eventually(func() error { // the pauses double, so the next retry is then twice as far off
+			for _, r := range framework.Must(audit.Read())(c.T) {
+				if r.Object.Namespace == c.Namespace && r.Object.Subresource == "scale" {
+					tries = append(tries, r.Received)
+				}
+			}
+			if n := len(tries); n > 1 {
+				pause = tries[n-1].Sub(tries[n-2])
+			}
+			if pause < 5*time.Second {
+				return fmt.Errorf("the retries have not slowed down: %v", tries)
+			}
+			return nil
+		})
 		c.at(10)
 		c.Await(officeRef, "{.status.rules[1].successes[0]['scheduledTime','values']}", "2055-03-01T10:00:00.000000Z replicas=5")
+		if late := framework.Read[v1alpha1.Schedule](c.Cluster, officeRef).Status.Rules[1].Successes[0].ActualTime.Sub(hour(10)); late > pause {
+			c.T.Errorf("the edge was %s late, as late as a retry", late)
+		}
 		c.at(11)
 		c.AwaitReplicas("web", 2)
 	})
@@ -223,11 +245,23 @@ func TestSchedules(t *testing.T) {
 		for i := range targets {
 			c.Apply(build.Deployment(fmt.Sprint("dense-", i)).Replicas(1).Label("tier", "dense"))
 		}
+		c.operator.stop() // so that all the work comes at once
 		c.Apply(dense, web(2), office(build.Replicas(10)))
+		audit := framework.Must(c.OpenAudit())(c.T)
+		c.operator.start()
 		c.AwaitReady(officeRef)
 		c.at(9)
 		c.Await(officeRef, "{.status.rules[0].successes[0].values}", "replicas=10")
-		c.AwaitReplicas("dense-0", 99)
+		for i := range targets {
+			c.AwaitReplicas(fmt.Sprint("dense-", i), 99)
+		}
+		writes := slices.DeleteFunc(framework.Must(audit.Read())(c.T), func(r controlplane.Request) bool { return !r.Wrote() || r.Object.Namespace != c.Namespace })
+		ready := slices.IndexFunc(writes, func(r controlplane.Request) bool {
+			return r.Object.Name == "office" && r.Object.Subresource == "status"
+		})
+		if !slices.ContainsFunc(writes[ready:], func(r controlplane.Request) bool { return r.Object.Name != "web" && r.Object.Subresource == "scale" }) {
+			c.T.Error("the other Schedule got its status only after every dense target was written")
+		}
 		c.Delete("Schedule/dense")
 		for i := range targets {
 			c.AwaitGone(framework.Record(fmt.Sprint("Deployment/dense-", i)))
