@@ -87,7 +87,7 @@ func TestADayOfCPUWithABatchAndAnOverride(t *testing.T) {
 				return a.Spec.ProcessingUnits == want && a.Status.ObservedGeneration == a.Generation
 			})
 		}
-		awaitPass(t, &lastRead, now)
+		awaitReconcile(t, &lastRead, now)
 		if want, found := overrideReady[now.Format("15:04")]; found {
 			framework.AwaitThat(c, "Override/reindex", func(o *v1alpha1.Override) bool {
 				return len(o.Status.Conditions) > 0 && meta.IsStatusConditionTrue(o.Status.Conditions, v1alpha1.ConditionReady) == want
@@ -107,8 +107,8 @@ func TestADayOfCPUWithABatchAndAnOverride(t *testing.T) {
 	}
 }
 
-// awaitPass waits until the controller has read the instance at an instant, and has set its next wake-up.
-func awaitPass(t *testing.T, lastRead *atomic.Int64, at time.Time) {
+// awaitReconcile waits until the controller has read the instance at an instant, and has set its next wake-up.
+func awaitReconcile(t *testing.T, lastRead *atomic.Int64, at time.Time) {
 	t.Helper()
 	err := wait.PollUntilContextTimeout(t.Context(), time.Millisecond, controlplane.Patience, true, func(context.Context) (bool, error) {
 		if lastRead.Load() != at.Unix() {
@@ -125,6 +125,6 @@ func awaitPass(t *testing.T, lastRead *atomic.Int64, at time.Time) {
 		return false, err
 	})
 	if err != nil {
-		t.Fatalf("no pass at %v: %v", at, err)
+		t.Fatalf("no reconcile at %v: %v", at, err)
 	}
 }

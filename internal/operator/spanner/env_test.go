@@ -107,8 +107,8 @@ func (e *env) get(key client.ObjectKey) *v1alpha1.SpannerAutoscaler {
 	return framework.Read[v1alpha1.SpannerAutoscaler](e.In(key.Namespace), "SpannerAutoscaler/"+key.Name)
 }
 
-// pass reconciles once, and returns how long the reconciler wants to wait.
-func (e *env) pass(key client.ObjectKey) time.Duration {
+// reconcile runs once, and returns how long the reconciler wants to wait.
+func (e *env) reconcile(key client.ObjectKey) time.Duration {
 	e.T.Helper()
 	return framework.Must(e.reconciler.Reconcile(e.T.Context(), reconcile.Request{NamespacedName: key}))(e.T).RequeueAfter
 }
@@ -117,9 +117,9 @@ func (e *env) pass(key client.ObjectKey) time.Duration {
 func (e *env) run(d time.Duration) {
 	e.T.Helper()
 	for end := e.clock.Now().Add(d); e.clock.Now().Before(end); {
-		e.clock.Step(min(e.pass(e.orders), end.Sub(e.clock.Now())))
+		e.clock.Step(min(e.reconcile(e.orders), end.Sub(e.clock.Now())))
 	}
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 }
 
 // want checks Ready, and that its message has each text.

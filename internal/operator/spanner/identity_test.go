@@ -65,7 +65,7 @@ func TestATenantIsRefusedTheOperatorsIdentity(t *testing.T) {
 		{client.ObjectKey{Namespace: e.orders.Namespace, Name: "other"}, floor4k().Instance("my-project-2", "orders"), "instance=my-project-2/orders"},
 	} {
 		e.applyAs(c.key, c.object)
-		e.pass(c.key)
+		e.reconcile(c.key)
 		e.want(c.key, false, reasonNotGranted, c.flag)
 	}
 	e.wantCalls("", 0)
@@ -78,7 +78,7 @@ func TestChecksApplyWithoutTLSAndNoTokenIsSent(t *testing.T) {
 	expect := func(a autoscaler, reason, says string) {
 		t.Helper()
 		e.Apply(a)
-		e.pass(e.orders)
+		e.reconcile(e.orders)
 		e.want(e.orders, false, reason, says)
 	}
 	expect(floor4k(), reasonNotGranted, "--spanner-grant")

@@ -63,14 +63,14 @@ func TestNoInterruptionSendsASecondResize(t *testing.T) {
 				e.Apply(floor4k())
 				e.google.Intercept("UpdateInstance", c.hook)
 				e.restartWith(e.dyingAfter(c.writes, c.deaf), e.Operator().Client)
-				e.pass(e.orders)
+				e.reconcile(e.orders)
 				e.google.Intercept("UpdateInstance", nil)
 				reached := len(e.google.Updates("orders")) == 1
 
 				e.setMin(6000) // a reason to send another
 				for range 40 {
 					e.restart()
-					e.pass(e.orders)
+					e.reconcile(e.orders)
 					e.clock.Step(4 * time.Minute)
 				}
 				if reached {
@@ -127,7 +127,7 @@ func TestAnEditDuringTheCallDoesNotLoseTheOperation(t *testing.T) {
 	e.google.Intercept("UpdateInstance", func(_ context.Context, serve func() error) error {
 		return errors.Join(e.TryApply(bounded(6000, 10000)), serve())
 	})
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	object := e.get(e.orders)
 	framework.Equal(t, "operation", object.Status.Resize.Operation, "projects/my-project/instances/orders/operations/1")
 	framework.Equal(t, "observed generation", object.Status.ObservedGeneration, object.Generation-1)
@@ -142,7 +142,7 @@ func TestANamesakeAdoptsTheRunningResize(t *testing.T) {
 	e.google.Intercept("UpdateInstance", func(ctx context.Context, serve func() error) error {
 		return errors.Join(e.Client.Delete(ctx, old), e.TryApply(bounded(6000, 10000)), serve())
 	})
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.google.Intercept("UpdateInstance", nil)
 	e.run(time.Minute)
 	framework.Equal(t, "the adopted size", e.want(e.orders, false, "Resizing").Resize.ProcessingUnits, 4000)
@@ -162,8 +162,8 @@ func TestAnOperationThatFailsOrFallsShortIsRetriedEverMoreSlowly(t *testing.T) {
 			e := newEnv(t, fakespanner.Instance{Size: 1000, ResizeTime: time.Second, Deliver: deliver})
 			e.Apply(floor4k())
 			for _, seconds := range []float64{10, 20, 40} {
-				e.clock.Step(e.pass(e.orders))
-				wait := e.pass(e.orders)
+				e.clock.Step(e.reconcile(e.orders))
+				wait := e.reconcile(e.orders)
 				framework.Equal(t, "seconds to the retry", wait.Seconds(), seconds)
 				framework.Equal(t, "size", e.want(e.orders, false, reasonResizeFailed, says).ProcessingUnits, e.google.Get("orders").Size)
 				e.clock.Step(wait)
@@ -189,6 +189,6 @@ func TestAnOperationThatGoogleForgotIsOver(t *testing.T) {
 	e := newEnv(t, fakespanner.Instance{Size: 1000})
 	e.Apply(floor4k())
 	e.PatchStatus(ordersRef, `{"status":{"resize":{"startTime":"2027-01-01T00:00:00Z","operation":"projects/my-project/instances/orders/operations/old"}}}`)
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.wantSizes(4000)
 }

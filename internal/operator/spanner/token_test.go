@@ -123,7 +123,7 @@ func TestEachIdentityCallsWithItsOwnToken(t *testing.T) {
 	}
 
 	e.Delete(ordersRef)
-	framework.Equal(t, "the wait after deletion", e.pass(e.orders), 0)
+	framework.Equal(t, "the wait after deletion", e.reconcile(e.orders), 0)
 	framework.Equal(t, "identities kept after deletion", len(e.reconciler.google.tokens.cached), 0)
 }
 
@@ -136,7 +136,7 @@ func TestATokenRefusalIsToldFromAnOutage(t *testing.T) {
 				e.allowSecrets()
 				e.storeKey(keyFile(t, nil))
 				e.Apply(withKey(floor4k()).Impersonate(scaler))
-				e.pass(e.orders)
+				e.reconcile(e.orders)
 				e.want(e.orders, false, reason)
 				e.wantCalls("", 0)
 			})

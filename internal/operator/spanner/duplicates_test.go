@@ -16,20 +16,20 @@ func TestTheOlderOfTwoActsEvenThroughAnOutage(t *testing.T) {
 	e.Apply(floor4k())
 	e.applyAs(younger, bounded(9000, 9000))
 
-	e.pass(younger) // before the older has had a pass
+	e.reconcile(younger) // before the older is reconciled
 	e.want(younger, false, reasonDuplicate, e.orders.String())
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.want(e.orders, true, "Steady")
 
 	e.google.Intercept("GetInstance", fakespanner.Failing(codes.Unavailable))
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.google.Intercept("GetInstance", nil)
-	e.pass(younger)
+	e.reconcile(younger)
 	e.want(younger, false, reasonDuplicate)
 	e.wantSizes()
 
 	e.Delete(ordersRef)
-	e.pass(younger)
+	e.reconcile(younger)
 	e.wantSizes(9000)
 }
 
@@ -58,9 +58,9 @@ func TestAnOlderObjectThatCannotActBlocksNobody(t *testing.T) {
 			e.storeKey(keyFile(t, nil))
 			e.applyAs(older, c.older.Units(1000, 1000)) // content as it is, so it would never try an update
 			e.applyAs(owner, floor4k())
-			e.pass(older)
+			e.reconcile(older)
 			e.want(older, false, c.reason)
-			e.pass(owner)
+			e.reconcile(owner)
 			e.wantSizes(4000)
 		})
 	}

@@ -21,7 +21,7 @@ func TestFollowsTheBusiestRegionWithoutOvershooting(t *testing.T) {
 		return map[string]fakespanner.Load{"asia": {High: 900, Low: 900}, "europe": {High: 900}, "us": {High: 1700}} // us is on the last page
 	}})
 	e.Apply(byCPU())
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	status := e.want(e.orders, true, "Resizing", "3000")
 	framework.Equal(t, "CPU", *status.CPU.HighPriority, 85)
 	framework.Equal(t, "size", status.ProcessingUnits, 2000)
@@ -43,10 +43,10 @@ func TestFollowsTheBusiestRegionWithoutOvershooting(t *testing.T) {
 func TestTotalCPUCountsIfAsked(t *testing.T) {
 	e := newEnv(t, fakespanner.Instance{Size: 2000, Load: constant(1000, 900)})
 	e.Apply(byCPU())
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.wantSizes()
 	e.Apply(byCPU().TotalCPU(50))
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.wantSizes(4000)
 	framework.Equal(t, "total CPU", *e.get(e.orders).Status.CPU.Total, 95)
 }
@@ -54,7 +54,7 @@ func TestTotalCPUCountsIfAsked(t *testing.T) {
 func TestShrinksByStepAndIntervalInItsWindowDownToStorage(t *testing.T) {
 	e := newEnv(t, fakespanner.Instance{Size: 8000, Load: constant(100, 0), Stored: 2100})
 	e.Apply(byCPU().ScaleDown("20m", build.During("12:10-18:00")))
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.want(e.orders, true, "WaitingForWindow", "2027-02-01T12:10:00Z")
 	e.run(20 * time.Minute)
 	e.want(e.orders, true, "WaitingForInterval", "2027-02-01T12:35:00Z")
@@ -70,14 +70,14 @@ func TestShrinksByStepAndIntervalInItsWindowDownToStorage(t *testing.T) {
 func TestSomeoneElsesResizeStartsTheInterval(t *testing.T) {
 	e := newEnv(t, fakespanner.Instance{Size: 1000, Load: constant(100, 0)})
 	e.Apply(byCPU())
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.google.Edit("orders", func(i *fakespanner.Instance) { i.Size = 5000 })
 	e.run(10 * time.Minute)
 	e.want(e.orders, true, "WaitingForInterval", "12:55:00Z")
 
 	e.Delete(ordersRef) // as after a restored backup, the status is gone
 	e.Apply(byCPU())
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	e.want(e.orders, true, "WaitingForInterval", "12:55:00Z")
 }
 
@@ -117,7 +117,7 @@ func TestUnknownNeverShrinksAndTheFloorHolds(t *testing.T) {
 
 			reads := len(e.google.Calls("ListTimeSeries"))
 			e.setMin(3500)
-			e.pass(e.orders)
+			e.reconcile(e.orders)
 			e.wantSizes(4000)
 			e.wantCalls("ListTimeSeries", reads)
 			framework.Equal(t, "a warning about 3500", meta.IsStatusConditionTrue(e.get(e.orders).Status.Conditions, v1alpha1.ConditionWarning), true)
@@ -143,7 +143,7 @@ func TestErrorsShowAndBackOff(t *testing.T) {
 			e.google.Intercept(c.method, fakespanner.Failing(c.code))
 			e.Apply(floor4k())
 			for _, seconds := range []float64{10, 20, 40, 80, 160, 300, 300} {
-				wait := e.pass(e.orders)
+				wait := e.reconcile(e.orders)
 				framework.Equal(t, "seconds to the retry", wait.Seconds(), seconds)
 				e.clock.Step(wait)
 			}
@@ -173,7 +173,7 @@ func TestInstancesThatCannotBeResized(t *testing.T) {
 		t.Run(reason, func(t *testing.T) {
 			e := newEnv(t, c.instance)
 			e.Apply(c.object)
-			e.pass(e.orders)
+			e.reconcile(e.orders)
 			e.want(e.orders, false, reason)
 			e.wantCalls("UpdateInstance", 0)
 		})
@@ -216,7 +216,7 @@ func TestStatusPromisesNoCapacityThatMayBeGone(t *testing.T) {
 	e.Apply(bounded(1000, 10000))
 	e.run(time.Minute)
 	e.setMin(4000)
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	status := e.want(e.orders, false, "Resizing")
 	framework.Equal(t, "size during a shrink", status.ProcessingUnits, 2000)
 	framework.Equal(t, "wanted size", status.DesiredProcessingUnits, 4000)
@@ -225,6 +225,6 @@ func TestStatusPromisesNoCapacityThatMayBeGone(t *testing.T) {
 	e.wantSizes(2000, 4000)
 
 	e.google.Intercept("GetInstance", fakespanner.Failing(codes.Unavailable))
-	e.pass(e.orders)
+	e.reconcile(e.orders)
 	framework.Equal(t, "size of an unreadable instance", e.get(e.orders).Status.ProcessingUnits, 0)
 }
