@@ -3,8 +3,7 @@
 package kinds
 
 import (
-	"slices"
-
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -17,26 +16,19 @@ type Table []*object.Kind
 // Builtin are the kinds that Tidetable ships with.
 var Builtin = Table{deployment, statefulSet, scaledObject, federatedHPA, hpa, cronJob, nodePool, spannerAutoscaler}
 
-func (t Table) find(matches func(*object.Kind) bool) *object.Kind {
-	if i := slices.IndexFunc(t, matches); i >= 0 {
-		return t[i]
-	}
-	return nil
-}
-
 // Get returns a kind, or nil if it is not in the table.
 func (t Table) Get(gk schema.GroupKind) *object.Kind {
-	return t.find(func(k *object.Kind) bool { return k.Kind == gk.Kind && k.Group == gk.Group })
+	return lo.FindOrElse(t, nil, func(k *object.Kind) bool { return k.Kind == gk.Kind && k.Group == gk.Group })
 }
 
 // Named returns the kind of that name, in whichever group, or nil.
 func (t Table) Named(name string) *object.Kind {
-	return t.find(func(k *object.Kind) bool { return k.Kind == name })
+	return lo.FindOrElse(t, nil, func(k *object.Kind) bool { return k.Kind == name })
 }
 
 // ShortNamed returns the kind that kubectl knows by that short name, or nil.
 func (t Table) ShortNamed(name string) *object.Kind {
-	return t.find(func(k *object.Kind) bool { return name != "" && k.ShortName == name })
+	return lo.FindOrElse(t, nil, func(k *object.Kind) bool { return name != "" && k.ShortName == name })
 }
 
 // GetOrScalable is Get, but takes a kind that is not in the table for a workload with a /scale subresource.

@@ -1,8 +1,9 @@
 package ledger
 
 import (
-	"slices"
 	"time"
+
+	"github.com/samber/lo"
 
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
@@ -51,7 +52,7 @@ type Change struct {
 func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
 	values, because := e.describe(result.Answer)
 	if e.change == nil || e.change.Values != values {
-		e.change = &Change{Due: result.At, Revert: revert, Values: values, Causes: causes(e.spec.Present.Because, because)}
+		e.change = &Change{Due: result.At, Revert: revert, Values: values, Causes: lo.Union(because, e.spec.Present.Because)}
 		record := e.field(first.Object, first.Field)
 		// What looks like drift may be another operator's release, or an original that a newer record has.
 		unrecorded := !first.Autoscaled && first.Live() != record.Original && first.Live() != record.Applied
@@ -63,15 +64,4 @@ func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
 		}
 	}
 	result.Change = e.change
-}
-
-// causes lists the rules that now decide, and those that stopped.
-func causes(before, after []string) []string {
-	all := slices.Clone(after)
-	for _, id := range before {
-		if !slices.Contains(all, id) {
-			all = append(all, id)
-		}
-	}
-	return all
 }

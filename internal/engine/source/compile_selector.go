@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -122,10 +123,7 @@ func (s *Source) onlyWakes() bool {
 }
 
 func kindHint(name string, table kinds.Table) string {
-	var names []string
-	for _, kind := range table {
-		names = append(names, kind.Kind)
-	}
+	names := lo.Map(table, func(kind *object.Kind, _ int) string { return kind.Kind })
 	meant := problem.Closest(name, names)
 	if kind := table.ShortNamed(strings.ToLower(name)); kind != nil {
 		meant = kind.Kind

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -38,21 +39,16 @@ func (r Records) Field(o *object.Object, name string) *v1alpha1.FieldRecord {
 
 // Originals returns an object's original fields. The object must have a record.
 func (r Records) Originals(o *object.Object) object.Fields {
-	record := r.Object(o)
-	fields := make(object.Fields, len(record.Fields))
-	for i, field := range record.Fields {
-		fields[i] = object.Field{Name: field.Name, Value: field.Original}
-	}
-	return fields
+	return lo.Map(r.Object(o).Fields, func(field v1alpha1.FieldRecord, _ int) object.Field {
+		return object.Field{Name: field.Name, Value: field.Original}
+	})
 }
 
 // Kinds returns the kind of each object.
 func (r Records) Kinds() []schema.GroupKind {
-	kinds := make([]schema.GroupKind, len(r))
-	for i := range r {
-		kinds[i] = object.GroupKindOf(r[i].ObjectRef)
-	}
-	return kinds
+	return lo.Map(r, func(record v1alpha1.ObjectRecord, _ int) schema.GroupKind {
+		return object.GroupKindOf(record.ObjectRef)
+	})
 }
 
 // HeldValues returns the values at which the target was last held, or nil if it is not held.

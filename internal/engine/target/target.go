@@ -5,6 +5,8 @@ package target
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/source"
@@ -62,11 +64,7 @@ func (t Target) OffAtZero() bool {
 
 // RuleSets returns the rules of each source.
 func (t Target) RuleSets() []*plan.RuleSet {
-	sets := make([]*plan.RuleSet, len(t.Sources))
-	for i, s := range t.Sources {
-		sets[i] = s.RuleSet
-	}
-	return sets
+	return lo.Map(t.Sources, func(s *source.Source, _ int) *plan.RuleSet { return s.RuleSet })
 }
 
 func (t Target) anyRule(matches func(*plan.Rule) bool) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -106,15 +107,9 @@ type Holidays struct {
 
 // Holidays lists the Calendars that the target's rules read.
 func (t *Target) Holidays() []Holidays {
-	var all []Holidays
-	for _, s := range t.Sources {
-		for _, use := range s.Calendars {
-			if h := (Holidays{use.Name, use.Zone, use.Calendar}); !slices.Contains(all, h) {
-				all = append(all, h)
-			}
-		}
-	}
-	return all
+	return lo.Uniq(lo.FlatMap(t.Sources, func(s *source.Source, _ int) []Holidays {
+		return lo.Map(s.Calendars, func(use source.CalendarUse, _ int) Holidays { return Holidays{use.Name, use.Zone, use.Calendar} })
+	}))
 }
 
 // Zones lists the time zones of the targets' Schedules, without repeats.

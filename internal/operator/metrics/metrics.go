@@ -6,6 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
@@ -112,11 +113,8 @@ func (m *Metrics) Collect(samples chan<- prometheus.Metric) {
 	samples <- prometheus.MustNewConstMetric(added, prometheus.CounterValue, totals.Added)
 }
 
-func (m *Metrics) schedulesNotReady() (n int) {
-	for _, s := range m.Cache.Sources(func(s *source.Source) bool { return !s.Override }) {
-		if meta.IsStatusConditionFalse(s.Schedule().Status.Conditions, v1alpha1.ConditionReady) {
-			n++
-		}
-	}
-	return n
+func (m *Metrics) schedulesNotReady() int {
+	return lo.CountBy(m.Cache.Sources(func(s *source.Source) bool { return !s.Override }), func(s cache.Source) bool {
+		return meta.IsStatusConditionFalse(s.Schedule().Status.Conditions, v1alpha1.ConditionReady)
+	})
 }

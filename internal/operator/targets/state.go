@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/operator/status"
@@ -72,11 +74,5 @@ func (all *states) remove(key object.Ref) {
 func (all *states) keys(matches func(object.Ref) bool) []object.Ref {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	var keys []object.Ref
-	for key := range all.byKey {
-		if matches(key) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
+	return lo.Filter(lo.Keys(all.byKey), func(key object.Ref, _ int) bool { return matches(key) })
 }
