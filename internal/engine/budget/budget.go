@@ -100,15 +100,7 @@ func (b Budget) Check() error {
 }
 
 // Unscheduled is what the budgets without a schedule allow.
-func (l List) Unscheduled() plan.Disruption {
-	d := plan.NoBudget
-	for _, b := range l {
-		if !b.scheduled() {
-			d = d.Restrict(b.allowance(), b.Reasons)
-		}
-	}
-	return d
-}
+func (l List) Unscheduled() plan.Disruption { return l.without(Budget.scheduled).Strictest() }
 
 // Strictest is what the budgets would allow if all were active.
 func (l List) Strictest() plan.Disruption {
@@ -130,13 +122,15 @@ func (l List) Ceilings(pool string) []*plan.Rule {
 		when := &v1alpha1.Window{Span: v1alpha1.Span{Cron: b.Schedule, Duration: b.Duration}}
 		windows, problems := window.Compile([]window.Spec{{When: when, Path: field.NewPath(pool)}}, window.Env{Zone: time.UTC})
 		if problems.Refused() {
-			windows = []window.Window{window.Between(time.Time{}, time.Time{})}
+			windows[0] = window.Always
 		}
 		id := fmt.Sprintf("%s/budgets[%d]", pool, i)
 		ceilings = append(ceilings, plan.Ceiling(id, windows[0], plan.NoBudget.Restrict(b.allowance(), b.Reasons)))
 	}
 	return ceilings
 }
+
+func (l List) without(drop func(Budget) bool) List { return slices.DeleteFunc(slices.Clone(l), drop) }
 
 func (l List) contains(b Budget) bool { return slices.ContainsFunc(l, b.same) }
 
@@ -153,7 +147,7 @@ func (l List) OwnAfterEdit(candidates []List, original List) (own List, edited b
 	var written List
 	own = l
 	for _, candidate := range candidates {
-		rest := slices.DeleteFunc(slices.Clone(l), func(b Budget) bool { return candidate.contains(b) && !original.contains(b) })
+		rest := l.without(func(b Budget) bool { return candidate.contains(b) && !original.contains(b) })
 		if len(rest) < len(own) {
 			written, own = candidate, rest
 		}
@@ -164,7 +158,7 @@ func (l List) OwnAfterEdit(candidates []List, original List) (own List, edited b
 	// Tidetable's base may have replaced the original's unscheduled budgets. They come back, unless the edit changed that base.
 	baseEdited := written.hasUnscheduledNotIn(l) && own.hasUnscheduledNotIn(written)
 	if !baseEdited {
-		replaced := slices.DeleteFunc(slices.Clone(original), func(b Budget) bool { return written.contains(b) || own.contains(b) })
+		replaced := original.without(func(b Budget) bool { return written.contains(b) || own.contains(b) })
 		own = append(replaced, own...)
 	}
 	if len(own) == 0 { // an empty list would lift every limit

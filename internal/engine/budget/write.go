@@ -40,7 +40,7 @@ func Write(p *plan.Plan, own List, from time.Time) Written {
 		return Written{Horizon: horizon, Refresh: from.Add(maxHorizon / 2)}
 	}
 
-	ownScheduled := slices.DeleteFunc(slices.Clone(own), func(b Budget) bool { return !b.scheduled() })
+	ownScheduled := own.without(func(b Budget) bool { return !b.scheduled() })
 	undated := append(unscheduledBudgets(base), ownScheduled...)
 	if base == own.Unscheduled() && len(own) <= len(undated) {
 		undated = slices.Clone(own) // the same, as the pool's owner wrote it

@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -51,7 +52,7 @@ func (b *builder) addICS(text string) error {
 			return err // it is about the file, not this event
 		}
 		if err != nil {
-			return fmt.Errorf("event %.64q: %w", c.label(name), err)
+			return fmt.Errorf("event %.64q: %w", cmp.Or(name, uid), err)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	ical "github.com/arran4/golang-ical"
+	"github.com/samber/lo"
 )
 
 func parseICS(text string) ([]component, error) {
@@ -25,11 +26,7 @@ func parseICS(text string) ([]component, error) {
 	if err != nil {
 		return nil, fmt.Errorf("is not valid iCalendar (%.200s); export it again, and give one file to each Calendar", err.Error())
 	}
-	var components []component
-	for _, e := range file.Events() {
-		components = append(components, component{e})
-	}
-	return components, nil
+	return lo.Map(file.Events(), func(e *ical.VEvent, _ int) component { return component{e} }), nil
 }
 
 // usedProperties are those that say when an event is and what it is called.
@@ -81,21 +78,10 @@ func (c component) name() string {
 	return strings.ToValidUTF8(fmt.Sprintf("%.*s", maxNameLength, c.text(ical.ComponentPropertySummary)), "\ufffd")
 }
 
-// label is what a person can find an event by.
-func (c component) label(name string) string {
-	if name == "" {
-		return c.text(ical.ComponentPropertyUniqueId)
-	}
-	return name
-}
-
 func (c component) cancelled() bool {
 	return strings.EqualFold(c.text(ical.ComponentPropertyStatus), string(ical.ObjectStatusCancelled))
 }
 
 func parameter(p *ical.IANAProperty, key string) string {
-	if values := p.ICalParameters[key]; len(values) > 0 {
-		return values[0]
-	}
-	return ""
+	return lo.FirstOrEmpty(p.ICalParameters[key])
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/teambition/rrule-go"
 )
 
@@ -126,7 +127,7 @@ func timeOfDay(o *rrule.ROption, start dateTime) time.Duration {
 	if start.isDate {
 		return 0
 	}
-	part := func(given []int, otherwise int) time.Duration { return time.Duration(append(given, otherwise)[0]) }
+	part := func(given []int, otherwise int) time.Duration { return time.Duration(lo.FirstOr(given, otherwise)) }
 	hour, minute, second := start.wall.Clock()
 	return part(o.Byhour, hour)*time.Hour + part(o.Byminute, minute)*time.Minute + part(o.Bysecond, second)*time.Second
 }

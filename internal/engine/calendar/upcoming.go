@@ -3,6 +3,7 @@ package calendar
 import (
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -58,9 +59,7 @@ func (c *Calendar) Warnings(now time.Time) problem.List {
 	}
 	var end time.Time
 	for _, e := range c.Entries(time.UTC, now, now.Add(warnBefore)) {
-		if e.End.After(end) {
-			end = e.End
-		}
+		end = lo.Latest(end, e.End)
 	}
 	if end.IsZero() {
 		problems.Warn(field.NewPath("spec"), "the Calendar has no future date; %s, and check include and exclude", advice)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -30,11 +31,7 @@ func (s *RuleSet) Dense() bool {
 }
 
 func density(rules []*Rule) int {
-	sum := 1
-	for _, rule := range rules {
-		sum += rule.Window.Density()
-	}
-	return sum
+	return 1 + lo.SumBy(rules, func(r *Rule) int { return r.Window.Density() })
 }
 
 // Rule is a Schedule's default, one of its rules, or an Override.
@@ -99,9 +96,7 @@ func Ceiling(id string, w window.Window, d Disruption) *Rule {
 
 // Constant is a source that always gives the same settings, ranked below any Override.
 func Constant(id string, set *v1alpha1.Settings) *RuleSet {
-	rule := &Rule{ID: id, Name: DefaultName, Window: always, Set: set, rank: defaultRank}
+	rule := &Rule{ID: id, Name: DefaultName, Window: window.Always, Set: set, rank: defaultRank}
 	rule.compileSettings()
 	return &RuleSet{ID: id, Rules: []*Rule{rule}, Zone: time.UTC}
 }
-
-var always = window.Between(time.Time{}, time.Time{})

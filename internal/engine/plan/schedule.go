@@ -39,7 +39,7 @@ func CompileSchedule(id string, spec *v1alpha1.ScheduleSpec, calendars func(stri
 	}
 
 	if spec.Default != nil {
-		rule := &Rule{ID: id + "/" + DefaultName, Name: DefaultName, Window: always, Set: spec.Default, rank: defaultRank}
+		rule := &Rule{ID: id + "/" + DefaultName, Name: DefaultName, Window: window.Always, Set: spec.Default, rank: defaultRank}
 		problems = append(problems, rule.compileSettings()...)
 		set.Rules = append(set.Rules, rule)
 	}

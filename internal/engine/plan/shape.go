@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -67,7 +68,7 @@ func (s Shape) Supports(set *v1alpha1.Settings) bool {
 func UnsupportedSettings(set *v1alpha1.Settings, shapes ...Shape) []string {
 	var names []string
 	for _, k := range settingShapes {
-		if k.given(set) && !slices.ContainsFunc(shapes, func(s Shape) bool { return slices.Contains(k.shapes, s) }) {
+		if k.given(set) && lo.None(k.shapes, shapes) {
 			names = append(names, k.name)
 		}
 	}
@@ -76,13 +77,7 @@ func UnsupportedSettings(set *v1alpha1.Settings, shapes ...Shape) []string {
 
 // SettingNames lists the settings that a shape has.
 func (s Shape) SettingNames() []string {
-	var names []string
-	for _, k := range settingShapes {
-		if slices.Contains(k.shapes, s) {
-			names = append(names, k.name)
-		}
-	}
-	return names
+	return lo.FilterMap(settingShapes, func(k setting, _ int) (string, bool) { return k.name, slices.Contains(k.shapes, s) })
 }
 
 // setting is one key of Settings, and the shapes that have it.

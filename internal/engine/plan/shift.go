@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"time"
+
+	"github.com/samber/lo"
 )
 
 const maxRampSteps = 10
@@ -33,16 +35,16 @@ func (p *Plan) shift(steps []Step, from, until time.Time) []Step {
 
 		answer, next := steps[0].Answer, until
 		for _, e := range active {
-			answer, next = safest(answer, e.Answer), earlier(next, e.end)
+			answer, next = safest(answer, e.Answer), lo.Earliest(next, e.end)
 		}
 		if len(shifted) == 0 || shifted[len(shifted)-1].Answer != answer {
 			shifted = append(shifted, Step{at, answer})
 		}
 		if len(pending) > 0 {
-			next = earlier(next, pending[0].start)
+			next = lo.Earliest(next, pending[0].start)
 		}
 		if len(steps) > 1 {
-			next = earlier(next, steps[1].At)
+			next = lo.Earliest(next, steps[1].At)
 		}
 		if !next.Before(until) {
 			return shifted
@@ -57,9 +59,7 @@ func addExtension(active []extension, added extension) []extension {
 	if i < 0 {
 		return append(active, added)
 	}
-	if added.end.After(active[i].end) {
-		active[i].end = added.end
-	}
+	active[i].end = lo.Latest(active[i].end, added.end)
 	return active
 }
 
@@ -134,11 +134,4 @@ func (p *Plan) ramp(from, to *Answer) []*Answer {
 		answers = append(answers, &a)
 	}
 	return append(answers, to)
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
 }

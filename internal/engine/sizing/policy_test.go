@@ -26,7 +26,7 @@ func specWith(t *testing.T, overlay string) *v1alpha1.SpannerAutoscalerSpec {
 
 type everyDay struct{}
 
-func (everyDay) In(*time.Location) window.Window { return window.Between(time.Time{}, time.Time{}) }
+func (everyDay) In(*time.Location) window.Window { return window.Always }
 
 func calendars(name string) window.Calendar {
 	if name == "every-day" {

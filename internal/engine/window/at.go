@@ -36,7 +36,7 @@ func (g *atGroup) add(c *cronExpr, zone *time.Location, filter Window) *atRule {
 func (g *atGroup) setMaxHold() {
 	edges := 1
 	for _, rule := range g.rules {
-		if rule.filter != always {
+		if rule.filter != Always {
 			edges += rule.filter.Density()
 		}
 	}

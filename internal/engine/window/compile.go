@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -31,7 +32,7 @@ func Compile(specs []Spec, env Env) ([]Window, problem.List) {
 	c := compiler{calendars: env.Calendars}
 	windows := make([]Window, len(specs))
 	for i, spec := range specs {
-		windows[i] = always
+		windows[i] = Always
 		if spec.When != nil {
 			before := len(c.problems)
 			windows[i] = c.window(&spec.When.Span, spec.When.Except, spec.Path, cmp.Or(env.Zone, time.UTC))
@@ -117,7 +118,7 @@ func (c *compiler) except(s *v1alpha1.Span, path *field.Path, zone *time.Locatio
 		return never
 	}
 	w := c.window(s, nil, path, zone)
-	if w == always {
+	if w == Always {
 		c.problems.Warn(path, `an empty exception cuts out everything; give it a form, such as dates: ["12-25"], or remove it`)
 	}
 	return w
@@ -188,7 +189,8 @@ func (c *compiler) cron(text string, path *field.Path, key string) *cronExpr {
 
 func (c *compiler) cronDuration(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
 	if s.Cron == "" || s.Duration == "" {
-		c.problems.Refuse(path.Child(missing(s.Cron, "cron", "duration")), `is missing: cron and duration go together, as in {cron: "0 2 * * *", duration: 3h}`)
+		missing := lo.Ternary(s.Cron == "", "cron", "duration")
+		c.problems.Refuse(path.Child(missing), `is missing: cron and duration go together, as in {cron: "0 2 * * *", duration: 3h}`)
 		return never
 	}
 	cron := c.cron(s.Cron, path, "cron")
@@ -206,7 +208,8 @@ func (c *compiler) cronDuration(s *v1alpha1.Span, path *field.Path, zone *time.L
 
 func (c *compiler) startEnd(s *v1alpha1.Span, path *field.Path, zone *time.Location) Window {
 	if s.Start == "" || s.End == "" {
-		c.problems.Refuse(path.Child(missing(s.Start, "start", "end")), `is missing: start and end go together, as in {start: "0 9 * * *", end: "0 17 * * *"}`)
+		missing := lo.Ternary(s.Start == "", "start", "end")
+		c.problems.Refuse(path.Child(missing), `is missing: start and end go together, as in {start: "0 9 * * *", end: "0 17 * * *"}`)
 		return never
 	}
 	start, end := c.cron(s.Start, path, "start"), c.cron(s.End, path, "end")
@@ -221,14 +224,6 @@ func (c *compiler) startEnd(s *v1alpha1.Span, path *field.Path, zone *time.Locat
 		c.warnLastMinute(path.Child("end"), `"0 0 * * *", on the following days`)
 	}
 	return newStartEnd(start, end, zone)
-}
-
-// missing names the one of two keys that is absent.
-func missing(firstValue, first, second string) string {
-	if firstValue == "" {
-		return first
-	}
-	return second
 }
 
 func (c *compiler) bounds(s *v1alpha1.Span, path *field.Path, zone *time.Location) (from, until time.Time) {

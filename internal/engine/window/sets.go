@@ -4,15 +4,17 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"github.com/samber/lo"
 )
 
 // Between is the window [from, until). A zero bound is open.
 func Between(from, until time.Time) Window { return between{from.UTC(), until.UTC()} }
 
-var (
-	always Window = between{}
-	never  Window = fixed{}
-)
+// Always holds at every instant.
+var Always Window = between{}
+
+var never Window = fixed{}
 
 type between struct{ from, until time.Time }
 
@@ -85,10 +87,10 @@ func (u union) Intervals(from, until time.Time) []Interval {
 
 // intersect holds whenever all of the windows do.
 func intersect(windows ...Window) Window {
-	windows = slices.DeleteFunc(windows, func(w Window) bool { return w == always })
+	windows = slices.DeleteFunc(windows, func(w Window) bool { return w == Always })
 	switch len(windows) {
 	case 0:
-		return always
+		return Always
 	case 1:
 		return windows[0]
 	}
@@ -137,10 +139,4 @@ func (c complement) Intervals(from, until time.Time) []Interval {
 	return out.list
 }
 
-func totalDensity(windows []Window) int {
-	total := 0
-	for _, w := range windows {
-		total += w.Density()
-	}
-	return max(total, 1)
-}
+func totalDensity(windows []Window) int { return max(lo.SumBy(windows, Window.Density), 1) }

@@ -86,6 +86,7 @@ func guessCapacity(from, until time.Time, perWeek int) int {
 	return int(max(0, min(days*int64(perWeek)/7+2, 512)))
 }
 
+// earlier and later are on the hot path, where lo.Earliest and lo.Latest cost up to a quarter more.
 func earlier(a, b time.Time) time.Time {
 	if b.Before(a) {
 		return b
