@@ -40,6 +40,17 @@ func older(a, b *v1alpha1.SpannerAutoscaler) bool {
 	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), strings.Compare(nameOf(a), nameOf(b))) < 0
 }
 
+// oldestEligible returns the one that acts. The object itself counts as eligible, since Google has just accepted it.
+func oldestEligible(object *v1alpha1.SpannerAutoscaler, duplicates []*v1alpha1.SpannerAutoscaler) *v1alpha1.SpannerAutoscaler {
+	oldest := object
+	for _, other := range duplicates {
+		if eligible(other) && older(other, oldest) {
+			oldest = other
+		}
+	}
+	return oldest
+}
+
 func nameOf(object client.Object) string { return client.ObjectKeyFromObject(object).String() }
 
 // checkDuplicates returns an error if an older object acts on the instance.
@@ -56,13 +67,7 @@ func (rc *reconciliation) checkDuplicates(ctx context.Context) error {
 	if readOnly {
 		return conditionErrorf(unauthorized, reasonPermissionDenied, "the account needs %s", permissionUpdate)
 	}
-	oldest := rc.object
-	for _, other := range duplicates {
-		if eligible(other) && older(other, oldest) {
-			oldest = other
-		}
-	}
-	if oldest != rc.object {
+	if oldest := oldestEligible(rc.object, duplicates); oldest != rc.object {
 		return conditionErrorf(stalled, reasonDuplicate, "SpannerAutoscaler %s is older and acts on this instance; delete one of the two", nameOf(oldest))
 	}
 	return nil

@@ -20,8 +20,8 @@ type Grant struct {
 	Impersonate string
 }
 
-// ParseGrant reads the value of --spanner-grant.
-func ParseGrant(text string) (Grant, error) {
+// parseGrant reads the value of --spanner-grant.
+func parseGrant(text string) (Grant, error) {
 	var grant Grant
 	unset := map[string]*string{"namespace": &grant.Namespace, "instance": &grant.Instance, "impersonate": &grant.Impersonate}
 	for part := range strings.SplitSeq(text, ",") {
@@ -64,7 +64,7 @@ func checkInstances(pattern string) error {
 	return errors.Join(sizing.ProjectID.Check(project), sizing.InstanceID.Check(instance))
 }
 
-// String spells the grant as ParseGrant reads it.
+// String spells the grant as parseGrant reads it.
 func (g Grant) String() string {
 	text := "namespace=" + g.Namespace + ",instance=" + g.Instance
 	if g.Impersonate != "" {

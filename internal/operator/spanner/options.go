@@ -28,7 +28,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		"a `GRANT` of the operator's own Google identity, as namespace=NAME,instance=PROJECT/INSTANCE[,impersonate=ACCOUNT]; "+
 			"the instance may be PROJECT/* or * (repeatable)",
 		func(text string) error {
-			grant, err := ParseGrant(text)
+			grant, err := parseGrant(text)
 			if err == nil {
 				o.Grants = append(o.Grants, grant)
 			}

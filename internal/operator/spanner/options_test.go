@@ -61,6 +61,6 @@ func TestGrantsCoverWhatTheyNameAndNoMore(t *testing.T) {
 		{"as", "bank/ledger", "x" + scaler}: false,
 	} {
 		framework.Equal(t, needed.String(), slices.ContainsFunc(o.Grants, needed.coveredBy), want)
-		framework.Equal(t, "the grant that its text spells", framework.Must(ParseGrant(needed.String()))(t), needed)
+		framework.Equal(t, "the grant that its text spells", framework.Must(parseGrant(needed.String()))(t), needed)
 	}
 }

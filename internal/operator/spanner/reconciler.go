@@ -14,6 +14,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/window"
+	"tidetable.dev/tidetable/internal/operator/queue"
 )
 
 const (
@@ -90,8 +91,5 @@ func (rc *reconciliation) requeueAt(request reconcile.Request, err error) time.T
 	if rc.belowMin() {
 		next = rc.now.Add(resizePoll)
 	}
-	if until := rc.decision.Until; !until.IsZero() && until.Before(next) {
-		return until
-	}
-	return next
+	return queue.Earliest(next, rc.decision.Until)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -94,9 +95,7 @@ func (rc *reconciliation) updateLastResize(ended *resizeResult) {
 	default:
 		since = rc.now
 	}
-	if since.After(rc.now) {
-		since = rc.now
-	}
+	since = lo.Earliest(since, rc.now)
 	rc.object.Status.LastResize = &v1alpha1.SpannerLastResize{ProcessingUnits: size, Time: metav1.NewTime(since).Rfc3339Copy()}
 }
 

@@ -8,53 +8,39 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/operator/status"
 )
 
 // setConditions turns the result of a reconciliation into conditions.
 func (rc *reconciliation) setConditions(err error) {
-	status := &rc.object.Status
-	status.ObservedGeneration = rc.object.Generation
+	rc.object.Status.ObservedGeneration = rc.object.Generation
+	conditions := status.Conditions{List: &rc.object.Status.Conditions, Generation: rc.object.Generation, Now: rc.now}
 	if warnings := rc.problems.Warnings(); len(warnings) > 0 {
-		rc.setCondition(v1alpha1.ConditionWarning, true, "Suspicious", strings.Join(warnings, "; "))
+		conditions.Set(v1alpha1.ConditionWarning, true, "Suspicious", truncate(strings.Join(warnings, "; ")))
 	} else {
-		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionWarning)
+		meta.RemoveStatusCondition(conditions.List, v1alpha1.ConditionWarning)
 	}
 
 	result := &conditionError{reason: string(rc.decision.Reason), message: rc.decision.Message}
 	if err != nil {
 		result = asConditionError(err)
-		if was := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); was == nil || was.Reason != result.reason {
-			rc.events.Eventf(rc.object, nil, corev1.EventTypeWarning, result.reason, "Reconcile", "%s", truncate(result.message))
-		}
+	}
+	reason, message := result.reason, truncate(result.message)
+	was := meta.FindStatusCondition(*conditions.List, v1alpha1.ConditionReady)
+	if err != nil && (was == nil || was.Reason != reason) {
+		rc.events.Eventf(rc.object, nil, corev1.EventTypeWarning, reason, "Reconcile", "%s", message)
 	}
 	ready := err == nil && rc.decision.Reason.Healthy() && !rc.belowMin()
-	rc.setCondition(v1alpha1.ConditionReady, ready, result.reason, result.message)
-	if result.severity >= stalled {
-		rc.setCondition(v1alpha1.ConditionStalled, true, result.reason, result.message)
-	} else {
-		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionStalled)
-	}
+	conditions.SetReady(status.Ready{True: ready, Stalled: result.severity >= stalled, Reason: reason, Message: message})
 	// An outage leaves Authorized as it was, so that it does not hand the instance to a younger object.
 	if result.severity == unauthorized {
-		rc.setCondition(v1alpha1.ConditionAuthorized, false, result.reason, result.message)
+		conditions.Set(v1alpha1.ConditionAuthorized, false, reason, message)
 	} else if rc.instance != nil {
-		rc.setCondition(v1alpha1.ConditionAuthorized, true, "Accepted", "Google accepts these credentials for the instance")
+		conditions.Set(v1alpha1.ConditionAuthorized, true, "Accepted", "Google accepts these credentials for the instance")
 	}
-}
-
-func (rc *reconciliation) setCondition(conditionType string, isTrue bool, reason, message string) {
-	condition := metav1.Condition{
-		Type: conditionType, Status: metav1.ConditionFalse, Reason: reason, Message: truncate(message),
-		ObservedGeneration: rc.object.Generation, LastTransitionTime: metav1.NewTime(rc.now),
-	}
-	if isTrue {
-		condition.Status = metav1.ConditionTrue
-	}
-	meta.SetStatusCondition(&rc.object.Status.Conditions, condition)
 }
 
 // truncate keeps a message within what the API server accepts for an Event.
