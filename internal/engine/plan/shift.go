@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/samber/lo"
+	"tidetable.dev/tidetable/internal/engine/window"
 )
 
 const maxRampSteps = 10
@@ -35,16 +35,16 @@ func (p *Plan) shift(steps []Step, from, until time.Time) []Step {
 
 		answer, next := steps[0].Answer, until
 		for _, e := range active {
-			answer, next = safest(answer, e.Answer), lo.Earliest(next, e.end)
+			answer, next = safest(answer, e.Answer), window.Earlier(next, e.end)
 		}
 		if len(shifted) == 0 || shifted[len(shifted)-1].Answer != answer {
 			shifted = append(shifted, Step{at, answer})
 		}
 		if len(pending) > 0 {
-			next = lo.Earliest(next, pending[0].start)
+			next = window.Earlier(next, pending[0].start)
 		}
 		if len(steps) > 1 {
-			next = lo.Earliest(next, steps[1].At)
+			next = window.Earlier(next, steps[1].At)
 		}
 		if !next.Before(until) {
 			return shifted
@@ -59,7 +59,7 @@ func addExtension(active []extension, added extension) []extension {
 	if i < 0 {
 		return append(active, added)
 	}
-	active[i].end = lo.Latest(active[i].end, added.end)
+	active[i].end = window.Later(active[i].end, added.end)
 	return active
 }
 

@@ -27,7 +27,7 @@ func (d date) before(other date) bool {
 // midnight is the start of the day so many days after d. In a common year, 29 February starts and ends on 1 March.
 func (d date) midnight(year, daysLater int) time.Time {
 	nextMonth := time.Date(year, time.Month(d.month)+1, 1, 0, 0, 0, 0, time.UTC)
-	return earlier(time.Date(year, time.Month(d.month), int(d.day)+daysLater, 0, 0, 0, 0, time.UTC), nextMonth)
+	return Earlier(time.Date(year, time.Month(d.month), int(d.day)+daysLater, 0, 0, 0, 0, time.UTC), nextMonth)
 }
 
 // Yearly reports whether the range comes back every year.

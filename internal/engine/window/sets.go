@@ -22,10 +22,10 @@ func (b between) Density() int { return 1 }
 
 func (b between) Intervals(from, until time.Time) []Interval {
 	if !b.from.IsZero() {
-		from = later(from, b.from)
+		from = Later(from, b.from)
 	}
 	if !b.until.IsZero() {
-		until = earlier(until, b.until)
+		until = Earlier(until, b.until)
 	}
 	if !from.Before(until) {
 		return nil
@@ -112,7 +112,7 @@ func (x intersection) Intervals(from, until time.Time) []Interval {
 		b := w.Intervals(a[0].Start, a[len(a)-1].End)
 		out := collect(from, until, len(a)+len(b))
 		for len(a) > 0 && len(b) > 0 {
-			out.add(later(a[0].Start, b[0].Start), earlier(a[0].End, b[0].End))
+			out.add(Later(a[0].Start, b[0].Start), Earlier(a[0].End, b[0].End))
 			if a[0].End.Before(b[0].End) {
 				a = a[1:]
 			} else {

@@ -69,12 +69,12 @@ func collect(from, until time.Time, capacity int) collector {
 
 // add clips an interval, and joins it to the last one if they touch.
 func (c *collector) add(start, end time.Time) {
-	start, end = later(start, c.from), earlier(end, c.until)
+	start, end = Later(start, c.from), Earlier(end, c.until)
 	if !start.Before(end) {
 		return
 	}
 	if last := len(c.list) - 1; last >= 0 && !start.After(c.list[last].End) {
-		c.list[last].End = later(c.list[last].End, end)
+		c.list[last].End = Later(c.list[last].End, end)
 		return
 	}
 	c.list = append(c.list, Interval{start, end})
@@ -86,15 +86,16 @@ func guessCapacity(from, until time.Time, perWeek int) int {
 	return int(max(0, min(days*int64(perWeek)/7+2, 512)))
 }
 
-// earlier and later are on the hot path, where lo.Earliest and lo.Latest cost up to a quarter more.
-func earlier(a, b time.Time) time.Time {
+// Earlier returns the earlier instant. lo.Earliest would slow the hot paths by up to a quarter.
+func Earlier(a, b time.Time) time.Time {
 	if b.Before(a) {
 		return b
 	}
 	return a
 }
 
-func later(a, b time.Time) time.Time {
+// Later returns the later instant.
+func Later(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b
 	}
