@@ -46,9 +46,9 @@ func TestEachRuleKeepsItsLatestChanges(t *testing.T) {
 		return status.Change{Change: ledger.Change{Due: fixture.Hour(hour), Revert: revert, Causes: []string{"Schedule/office/" + rule}}, Failure: failure}
 	}
 	sum := summary(office().With(func(s *v1alpha1.Schedule) { s.Spec.SuccessfulHistoryLimit = new(int32(2)) }),
-		change(9, "day", "", false), change(10, "day", "", true), change(12, "lunch", "denied", false))
+		change(9, "day", "", false), change(12, "lunch", "denied", false))
 	sum.Schedule().Status.Rules = histories(sum)
-	sum.Changes = []status.Change{change(17, "day", "", false), change(33, "day", "", false), change(41, "removed", "", false)}
+	sum.Changes = []status.Change{change(17, "day", "", false), change(33, "day", "", false), change(34, "day", "", true), change(41, "removed", "", false)}
 
 	got := ""
 	for _, rule := range histories(sum) {
