@@ -9,7 +9,6 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
-	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
 // Admit amends a deploy of one of a target's objects: what it declares becomes the original, and what is held stays
@@ -27,8 +26,9 @@ func Admit(obs Observed, record *v1alpha1.ScheduledTarget, d *object.Deploy, now
 		obs.Autoscaler = o
 	}
 	e := openReadOnly(obs.Key, record)
-	e.learn(&obs, now, now)
-	e.takeOriginals(o) // a standby's record may be behind the leader's, so the annotation has the last word
+	l := learner{&e.workingRecord, &obs, now, now}
+	l.learn()
+	l.takeOriginals(o) // a standby's record may be behind the leader's, so the annotation has the last word
 	var originals object.Fields
 	for _, field := range d.Declared {
 		record := e.field(o, field.Name)
@@ -109,7 +109,7 @@ func (e *Entry) heldWarning(result *Result, held object.Desired) string {
 
 // nextChange returns the first coming step that changes a held field, or the zero time.
 func (e *Entry) nextChange(result *Result, held object.Desired) (time.Time, object.Desired) {
-	for _, step := range plan.StepsFrom(e.forecast.steps, result.At)[1:] {
+	for _, step := range result.steps[1:] {
 		var next object.Desired
 		for _, d := range result.Desired(step.Answer, e.forecast.ahead, e.Records()) {
 			if d.Object == held.Object && d.Field == held.Field {

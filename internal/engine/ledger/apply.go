@@ -58,7 +58,7 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 		}
 		return false, err
 	}
-	e.learn(obs, now, latest)
+	learner{&e.workingRecord, obs, now, latest}.learn()
 	if e.stale {
 		return false, nil
 	}
@@ -73,11 +73,11 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 		e.beginChange(result, writes[0], revert)
 		return false, e.write(ctx, c, result, desired, writes)
 	}
-	if patch, due := e.nextAnnotation(obs, desired, annotate, now); due {
-		return false, e.annotate(ctx, c, patch)
+	if patch, due := e.annotator.nextAnnotation(result, desired, annotate); due {
+		return false, e.annotator.annotate(ctx, c, patch)
 	}
 
-	result.Unannotated = e.whyUnannotated(obs)
+	result.Unannotated = e.annotator.whyUnannotated(obs)
 	if backingOff {
 		result.Fighting = true
 		result.requeueBy(e.fight.next, false)
@@ -106,7 +106,7 @@ func (e *Entry) desired(result *Result) []object.Desired {
 	}
 	e.updateForecast(&result.Observed, result.At)
 	steps := plan.StepsFrom(e.forecast.steps, result.At)
-	result.Answer, result.Original = steps[0].Answer, e.forecast.plan.Original
+	result.steps, result.Answer, result.Original = steps, steps[0].Answer, e.forecast.plan.Original
 	if len(steps) > 1 {
 		result.requeueBy(steps[1].At, true)
 	}
@@ -143,19 +143,19 @@ func (e *Entry) write(ctx context.Context, c Client, result *Result, desired, wr
 			patch.Fields, holds = append(patch.Fields, object.Field{Name: d.Field, Value: d.Value}), holds || d.Held
 		}
 	}
-	annotation, due := e.annotation(&result.Observed, o, desired, false, now)
+	annotation, due := e.annotator.annotation(result, o, desired, false)
 	switch {
 	case !holds: // an original goes back even where nothing else can be written
 	case due && patch.Scales() && (annotation.Annotation != nil || o.Fields[0].Writer != object.Nobody):
-		return e.annotate(ctx, c, annotation)
+		return e.annotator.annotate(ctx, c, annotation)
 	case due && !o.Annotated() && o.ServerSideApplied(): // the answer shows the managedFields, which need placeholders
-		return e.annotate(ctx, c, object.Patch{Object: o, Annotation: new(o.AnnotationFor(e.Records().Originals(o), nil))})
+		return e.annotator.annotate(ctx, c, object.Patch{Object: o, Annotation: new(o.AnnotationFor(e.Records().Originals(o), nil))})
 	case !e.recorded(writes, now):
 		_, err := e.store(ctx, c, e.nextRecord(&result.Observed, now))
 		return err
 	}
 
-	err := e.patch(ctx, c, patch, annotation)
+	err := e.annotator.patch(ctx, c, patch, annotation)
 	if outdated(err) {
 		return c.Refresh(ctx, o)
 	}
@@ -194,7 +194,7 @@ func (e *Entry) markApplied(result *Result, desired []object.Desired) {
 	if result.Answer == nil {
 		return
 	}
-	e.spec.Present.Values, e.spec.Present.Because = e.describe(result.Answer)
+	e.spec.Present.Values, e.spec.Present.Because = e.forecast.describe(result.Answer)
 	if result.Unknown == nil {
 		e.spec.Sources = e.spec.Sources[:0]
 	}

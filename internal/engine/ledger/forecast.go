@@ -20,6 +20,7 @@ type forecast struct {
 	unknown  *source.Source
 	kind     *object.Kind
 	original object.Fields
+	resets   int
 
 	plan    *plan.Plan
 	steps   []plan.Step
@@ -36,12 +37,13 @@ func (f *forecast) current(obs *Observed, original object.Fields, now time.Time)
 // updateForecast plans from now on, unless the forecast is current.
 func (e *Entry) updateForecast(obs *Observed, now time.Time) {
 	original := e.Records().Originals(obs.Settable())
-	if e.forecast.current(obs, original, now) {
+	if e.forecast.current(obs, original, now) && e.forecast.resets == e.resets {
 		return
 	}
 	subject := obs.Subject(e.Records())
 	subject.Ceilings = nil // the target's own controller applies those
-	f := &forecast{sources: obs.Sources, unknown: obs.Unknown, kind: obs.Settable().Kind, original: original, plan: plan.New(subject, e.ruleSets(obs))}
+	f := &forecast{sources: obs.Sources, unknown: obs.Unknown, kind: obs.Settable().Kind, original: original, resets: e.resets}
+	f.plan = plan.New(subject, e.ruleSets(obs))
 	f.steps, f.through = f.plan.Upcoming(now, announcedSteps)
 	f.ahead = obs.Ahead(f.plan, e.Records(), e.spec.Ahead, now)
 	if f.ahead != nil && f.ahead.Refresh.Before(f.through) {
@@ -51,17 +53,17 @@ func (e *Entry) updateForecast(obs *Observed, now time.Time) {
 }
 
 // ruleSets returns what the plan is made of. While a source is unknown, what the Schedules last gave stands in for them all.
-func (e *Entry) ruleSets(obs *Observed) []*plan.RuleSet {
+func (w *workingRecord) ruleSets(obs *Observed) []*plan.RuleSet {
 	if obs.Unknown == nil {
 		return obs.RuleSets()
 	}
-	if e.spec.Scheduled == nil {
-		e.spec.Scheduled = &v1alpha1.Settings{}
-		if held := obs.HeldValues(e.Records()); held != nil {
-			e.spec.Scheduled = obs.Settable().Kind.Shape.Settings(*held)
+	if w.spec.Scheduled == nil {
+		w.spec.Scheduled = &v1alpha1.Settings{}
+		if held := obs.HeldValues(w.Records()); held != nil {
+			w.spec.Scheduled = obs.Settable().Kind.Shape.Settings(*held)
 		}
 	}
-	sets := []*plan.RuleSet{plan.Constant(obs.Unknown.ID, e.spec.Scheduled)}
+	sets := []*plan.RuleSet{plan.Constant(obs.Unknown.ID, w.spec.Scheduled)}
 	for _, s := range obs.overrides() {
 		sets = append(sets, s.RuleSet)
 	}
@@ -83,4 +85,11 @@ func (f *forecast) scheduled(now time.Time) *v1alpha1.Settings {
 		return &v1alpha1.Settings{}
 	}
 	return f.plan.Shape.Settings(values)
+}
+
+func (f *forecast) describe(a *plan.Answer) (values string, because []string) {
+	if a == nil {
+		return "", nil
+	}
+	return f.plan.Shape.Format(a.Values), a.RuleIDs()
 }

@@ -16,66 +16,63 @@ import (
 // keepMissing is how long the originals of a held object outlive it. A backup may restore the record first.
 const keepMissing = time.Hour
 
-// olderThanRecord returns an object that the cache shows as older than the record does, or nil. Nothing may be learnt from it.
-func (e *Entry) olderThanRecord(obs *Observed) *object.Object {
-	for _, o := range obs.recordedObjects() {
-		if r := e.Records().Object(o); r != nil && object.Older(o.ResourceVersion, r.ResourceVersion) {
-			return o
-		}
-	}
-	return nil
+// learner brings a record up to date with its objects.
+type learner struct {
+	*workingRecord
+	obs *Observed
+	// Any step that is due by latest may have been written.
+	now, latest time.Time
 }
 
-// learn brings the record up to date with the objects. Any step that is due by latest may have been written.
-func (e *Entry) learn(obs *Observed, now, latest time.Time) {
-	objects := obs.recordedObjects()
+func (l learner) learn() {
+	objects := l.obs.recordedObjects()
 	for _, o := range objects {
-		if e.Records().Object(o) == nil {
-			e.spec.Objects = append(e.spec.Objects, v1alpha1.ObjectRecord{ObjectRef: o.ObjectRef(), UID: o.UID})
+		if l.Records().Object(o) == nil {
+			l.spec.Objects = append(l.spec.Objects, v1alpha1.ObjectRecord{ObjectRef: o.ObjectRef(), UID: o.UID})
 		}
-		e.learnObject(obs, o, now, latest)
+		l.learnObject(o)
 	}
 
-	kept := e.spec.Objects[:0]
-	for _, r := range e.spec.Objects {
+	kept := l.spec.Objects[:0]
+	for _, r := range l.spec.Objects {
 		present := slices.ContainsFunc(objects, func(o *object.Object) bool { return o.Name == r.Name && o.Kind.Kind == r.Kind })
 		if !present && r.MissingSince == nil {
-			r.MissingSince = new(metav1.NewTime(now.Truncate(time.Second)))
+			r.MissingSince = new(metav1.NewTime(l.now.Truncate(time.Second)))
 		}
 		held := func(f v1alpha1.FieldRecord) bool { return f.Held || dueToHold(&f, r.MissingSince.Time) }
-		if present || slices.ContainsFunc(r.Fields, held) && now.Sub(r.MissingSince.Time) < keepMissing {
+		if present || slices.ContainsFunc(r.Fields, held) && l.now.Sub(r.MissingSince.Time) < keepMissing {
 			kept = append(kept, r)
 		}
 	}
-	e.spec.Objects = kept
+	l.spec.Objects = kept
 }
 
-func (e *Entry) learnObject(obs *Observed, o *object.Object, now, latest time.Time) {
-	r, count := e.Records().Object(o), o.Kind.UsesScale()
+func (l learner) learnObject(o *object.Object) {
+	r, count := l.Records().Object(o), o.Kind.UsesScale()
 	recreated := r.UID != o.UID
 	// Where no owner shows a `kubectl replace`, the loss of the annotation does: /scale could not have removed it.
 	replaced := recreated || o.Untracked && !o.Annotated() && r.AnnotationHash != ""
-	annotated := e.learnAnnotation(obs, o)
-	e.addNewFields(obs, o)
+	annotated := l.learnAnnotation(o)
+	l.addNewFields(o)
 
 	for i := range r.Fields {
 		live := liveField{Field: o.Fields.Get(r.Fields[i].Name), record: &r.Fields[i]}
-		live.ours = e.wrote(o, live, annotated, latest)
+		live.ours = l.wrote(o, live, annotated)
 		live.declared = live.Writer == object.Declarer || replaced && live.Writer == object.Nobody
 		// A step that is due may have been written just before a crash, and overwritten since. A write through
 		// /scale has no timestamp, so only the generation can show that there was no room for both.
-		if count && dueToHold(live.record, now) && (recreated || o.Generation > r.Generation+1) {
+		if count && dueToHold(live.record, l.now) && (recreated || o.Generation > r.Generation+1) {
 			live.record.Held = true
 		}
 		before := live.record.Original
-		if o == obs.Main && obs.Autoscaler != nil {
-			live.learnAutoscaled(obs.OffAtZero(), now)
+		if o == l.obs.Main && l.obs.Autoscaler != nil {
+			live.learnAutoscaled(l.obs.OffAtZero(), l.now)
 		} else {
 			live.learn(o.Kind)
 		}
 		// Only the record says that a count was free when someone scaled it, and another operator may have changed that.
 		if count && live.record.Original != before && !live.declared {
-			e.stale = true
+			l.stale = true
 		}
 	}
 	r.UID, r.ResourceVersion, r.Generation, r.MissingSince = o.UID, o.ResourceVersion, o.Generation, nil
@@ -83,12 +80,12 @@ func (e *Entry) learnObject(obs *Observed, o *object.Object, now, latest time.Ti
 
 // learnAnnotation takes the originals from an annotation that is newer than the record. It returns the annotation's
 // fields if they show what Tidetable wrote; a count's otherwise lists values that are not due yet.
-func (e *Entry) learnAnnotation(obs *Observed, o *object.Object) object.Originals {
-	r := e.Records().Object(o)
+func (l learner) learnAnnotation(o *object.Object) object.Originals {
+	r := l.Records().Object(o)
 	sum := sha256.Sum256([]byte(o.Annotation.Text))
-	if hash := hex.EncodeToString(sum[:8]); trustAnnotation(obs, o, r) && (hash != r.AnnotationHash || r.UID != o.UID) {
+	if hash := hex.EncodeToString(sum[:8]); l.trustAnnotation(o, r) && (hash != r.AnnotationHash || r.UID != o.UID) {
 		r.AnnotationHash = hash
-		e.takeOriginals(o)
+		l.takeOriginals(o)
 	} else if o.Kind.UsesScale() {
 		return nil
 	}
@@ -97,20 +94,20 @@ func (e *Entry) learnAnnotation(obs *Observed, o *object.Object) object.Original
 
 // trustAnnotation reports whether an object's annotation is at least as new as its record. Someone else's write brings
 // an old one, which counts only for an object that is new to Tidetable.
-func trustAnnotation(obs *Observed, o *object.Object, r *v1alpha1.ObjectRecord) bool {
+func (l learner) trustAnnotation(o *object.Object, r *v1alpha1.ObjectRecord) bool {
 	switch {
 	case !o.Annotated():
 		return false
 	case !o.Annotation.Foreign || r.UID != o.UID:
 		return true
 	}
-	return len(r.Fields) == 0 && (!o.Annotation.WithoutFields || obs.chosen())
+	return len(r.Fields) == 0 && (!o.Annotation.WithoutFields || l.obs.chosen())
 }
 
 // takeOriginals copies them from an annotation that the webhook, another operator or a backup wrote.
-func (e *Entry) takeOriginals(o *object.Object) {
+func (l learner) takeOriginals(o *object.Object) {
 	for _, name := range slices.Sorted(maps.Keys(o.Annotation.Originals)) {
-		original, record := o.Annotation.Originals[name], e.field(o, name)
+		original, record := o.Annotation.Originals[name], l.field(o, name)
 		if record.Original != string(original.Value) {
 			record.Original, record.Seen = string(original.Value), ""
 		}
@@ -120,13 +117,13 @@ func (e *Entry) takeOriginals(o *object.Object) {
 	}
 }
 
-func (e *Entry) addNewFields(obs *Observed, o *object.Object) {
+func (l learner) addNewFields(o *object.Object) {
 	for _, live := range o.Fields {
-		if e.Records().Field(o, live.Name) != nil {
+		if l.Records().Field(o, live.Name) != nil {
 			continue
 		}
-		record := e.field(o, live.Name)
-		record.Original = obs.FirstOriginal(o, live)
+		record := l.field(o, live.Name)
+		record.Original = l.obs.FirstOriginal(o, live)
 		if record.Original != live.Value { // a downscaler left it asleep, and Tidetable must wake it
 			record.Held, record.Applied = true, live.Value
 		}
@@ -134,7 +131,7 @@ func (e *Entry) addNewFields(obs *Observed, o *object.Object) {
 }
 
 // wrote reports whether Tidetable may have written a value, perhaps just before a crash. In doubt it says yes, which keeps the original.
-func (e *Entry) wrote(o *object.Object, live liveField, annotated object.Originals, latest time.Time) bool {
+func (l learner) wrote(o *object.Object, live liveField, annotated object.Originals) bool {
 	switch {
 	case live.Writer == object.Tidetable || annotated[live.Name].Holds(live.Value):
 		return true
@@ -144,16 +141,16 @@ func (e *Entry) wrote(o *object.Object, live liveField, annotated object.Origina
 		// The annotation went with the field in one patch, so no announced value is missing from it.
 		return live.record.Held && live.record.Applied == live.Value
 	}
-	return mayHold(live.record, live.Value, e.dueBy(latest)) || live.Writer == object.Nobody && e.handover.mayHold(o, live.Field, latest)
+	return mayHold(live.record, live.Value, l.dueBy()) || live.Writer == object.Nobody && l.handover.mayHold(o, live.Field, l.latest)
 }
 
-// dueBy extends an instant over the steps that were due by the clock of whoever stored the record.
-func (e *Entry) dueBy(latest time.Time) time.Time {
-	if e.spec.Next == nil || e.spec.Next.At == nil {
+// dueBy is latest, extended over the steps that were due by the clock of whoever stored the record.
+func (l learner) dueBy() time.Time {
+	if l.spec.Next == nil || l.spec.Next.At == nil {
 		return time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
-	if beforeNext := e.spec.Next.At.Add(-1); beforeNext.After(latest) {
+	if beforeNext := l.spec.Next.At.Add(-1); beforeNext.After(l.latest) {
 		return beforeNext
 	}
-	return latest
+	return l.latest
 }

@@ -22,7 +22,7 @@ func Preview(inv *target.Inventory, key object.Ref, record *v1alpha1.ScheduledTa
 	e := openReadOnly(key, record)
 	p := Planned{Observed: Observe(inv, key, &e.spec)}
 	if p.Settable() != nil {
-		e.learn(&p.Observed, now, now)
+		learner{&e.workingRecord, &p.Observed, now, now}.learn()
 		p.Records = e.Records()
 		p.Plan = plan.New(p.Subject(p.Records), e.ruleSets(&p.Observed))
 	}

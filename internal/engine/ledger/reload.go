@@ -11,30 +11,30 @@ import (
 )
 
 // reload reads the record again, since another operator may have changed it.
-func (e *Entry) reload(ctx context.Context, c Client, obs *Observed) error {
-	record, err := c.GetRecord(ctx, obs.RecordNamespace, RecordName(e.key))
+func (w *workingRecord) reload(ctx context.Context, c Client, obs *Observed) error {
+	record, err := c.GetRecord(ctx, obs.RecordNamespace, RecordName(w.key))
 	if err != nil {
-		return fmt.Errorf("reading the ScheduledTarget of %s: %w", e.key, err)
+		return fmt.Errorf("reading the ScheduledTarget of %s: %w", w.key, err)
 	}
-	e.stale, e.unconfirmed = false, true
-	if record != nil && e.stored != nil && record.ResourceVersion == e.stored.ResourceVersion {
-		e.stored = record
+	w.stale, w.unconfirmed = false, true
+	if record != nil && w.stored != nil && record.ResourceVersion == w.stored.ResourceVersion {
+		w.stored = record
 	} else {
-		e.SetStored(record)
+		w.SetStored(record)
 	}
 	return nil
 }
 
 // recoverDeleted decides what to keep of a record that someone else deleted. If a person did, the originals are still needed.
 // If another operator did, it had given them back, and they may be newer than those known here.
-func (e *Entry) recoverDeleted(ctx context.Context, c Client, obs *Observed) error {
-	live, err := e.readLive(ctx, c, obs)
+func (w *workingRecord) recoverDeleted(ctx context.Context, c Client, obs *Observed) error {
+	live, err := w.readLive(ctx, c, obs)
 	if err != nil {
 		return err
 	}
-	e.deleted = false
+	w.deleted = false
 	for _, o := range live {
-		if r := e.Records().Object(o); r != nil && (released(o, r) || e.writtenByAnother(obs, o, c.Now())) {
+		if r := w.Records().Object(o); r != nil && (released(o, r) || w.writtenByAnother(obs, o, c.Now())) {
 			*r = v1alpha1.ObjectRecord{ObjectRef: r.ObjectRef, UID: r.UID}
 		}
 	}
@@ -48,13 +48,13 @@ func released(o *object.Object, r *v1alpha1.ObjectRecord) bool {
 	})
 }
 
-func (e *Entry) anyWrittenByAnother(obs *Observed, now time.Time) bool {
-	return slices.ContainsFunc(obs.Objects(), func(o *object.Object) bool { return e.writtenByAnother(obs, o, now) })
+func (w *workingRecord) anyWrittenByAnother(obs *Observed, now time.Time) bool {
+	return slices.ContainsFunc(obs.Objects(), func(o *object.Object) bool { return w.writtenByAnother(obs, o, now) })
 }
 
 // writtenByAnother reports whether an object has a value of Tidetable's that the record does not explain.
-func (e *Entry) writtenByAnother(obs *Observed, o *object.Object, now time.Time) bool {
-	r, autoscaled := e.Records().Object(o), o.Kind.UsesScale() && obs.Autoscaler != nil
+func (w *workingRecord) writtenByAnother(obs *Observed, o *object.Object, now time.Time) bool {
+	r, autoscaled := w.Records().Object(o), o.Kind.UsesScale() && obs.Autoscaler != nil
 	return r != nil && slices.ContainsFunc(r.Fields, func(record v1alpha1.FieldRecord) bool {
 		switch live := o.Fields.Get(record.Name); {
 		case live.Value == record.Original || mayHold(&record, live.Value, now):
@@ -68,11 +68,11 @@ func (e *Entry) writtenByAnother(obs *Observed, o *object.Object, now time.Time)
 }
 
 // readLive returns the target's objects as the API server has them.
-func (e *Entry) readLive(ctx context.Context, c Client, obs *Observed) ([]*object.Object, error) {
+func (w *workingRecord) readLive(ctx context.Context, c Client, obs *Observed) ([]*object.Object, error) {
 	for _, o := range obs.Objects() {
 		if err := c.Refresh(ctx, o); err != nil {
 			return nil, err
 		}
 	}
-	return c.Observe(e.key, &e.spec).Objects(), nil
+	return c.Observe(w.key, &w.spec).Objects(), nil
 }

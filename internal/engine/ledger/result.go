@@ -26,6 +26,8 @@ type Result struct {
 	Fighting bool
 	// Unannotated says why an object cannot carry its originals, which are then only in the record.
 	Unannotated string
+
+	steps []plan.Step // the present one and those that are announced
 }
 
 func (r *Result) requeueBy(t time.Time, edge bool) {
@@ -50,7 +52,7 @@ type Change struct {
 
 // beginChange starts the change that a write is the first of, unless it is under way.
 func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
-	values, because := e.describe(result.Answer)
+	values, because := e.forecast.describe(result.Answer)
 	if e.change == nil || e.change.Values != values {
 		e.change = &Change{Due: result.At, Revert: revert, Values: values, Causes: lo.Union(because, e.spec.Present.Because)}
 		record := e.field(first.Object, first.Field)
