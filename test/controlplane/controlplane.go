@@ -92,7 +92,7 @@ func New(t testing.TB, o Options) *ControlPlane {
 
 // Start returns a control plane that is ready. The context bounds only the start.
 func Start(ctx context.Context, o Options) (*ControlPlane, error) {
-	log.SetLogger(logr.Discard()) // only the first call counts; without one, controller-runtime prints a stack
+	setLogger() // only the first call counts; without one, controller-runtime prints a stack
 	binaries, err := Binaries(ctx)
 	if err != nil {
 		return nil, err
@@ -215,3 +215,6 @@ func (c *ControlPlane) started() []*Process {
 	defer c.mu.Unlock()
 	return slices.Clone(c.processes)
 }
+
+// setLogger runs once, because parallel tests start control planes and SetLogger is not safe for concurrent use.
+var setLogger = sync.OnceFunc(func() { log.SetLogger(logr.Discard()) })
