@@ -92,7 +92,7 @@ func New(t testing.TB, o Options) *ControlPlane {
 
 // Start returns a control plane that is ready. The context bounds only the start.
 func Start(ctx context.Context, o Options) (*ControlPlane, error) {
-	setLogger() // only the first call counts; without one, controller-runtime prints a stack
+	setLogger()
 	binaries, err := Binaries(ctx)
 	if err != nil {
 		return nil, err
@@ -216,5 +216,5 @@ func (c *ControlPlane) started() []*Process {
 	return slices.Clone(c.processes)
 }
 
-// setLogger runs once, because parallel tests start control planes and SetLogger is not safe for concurrent use.
+// setLogger keeps controller-runtime from printing a stack. It runs once, since parallel calls of SetLogger race.
 var setLogger = sync.OnceFunc(func() { log.SetLogger(logr.Discard()) })
