@@ -125,7 +125,7 @@ func setup(mgr manager.Manager, kubeClient *kube.Client, o Options) error {
 		)
 	})
 	// The webhook's caller may have no right to know of the cluster, so an object is checked by itself.
-	check := func(_ context.Context, obj client.Object) problem.List {
+	check := func(obj client.Object) problem.List {
 		_, problems := validate.Object(obj, source.Env{Now: o.Clock.Now(), OperatorNamespace: o.Namespace, Kinds: c.Kinds()})
 		return problems
 	}

@@ -15,20 +15,17 @@ import (
 // Calendars are compiled Calendars by name. An invalid one is nil.
 type Calendars map[string]*calendar.Calendar
 
-// Get returns nil for a Calendar that is missing or invalid.
-func (c Calendars) Get(name string) window.Calendar {
-	if found := c[name]; found != nil {
-		return found
-	}
-	return nil
-}
-
-// Lookup is Get as a window takes it: nil if the Calendars cannot be seen.
+// Lookup returns the function through which a window finds a valid Calendar. It is nil if the Calendars cannot be seen.
 func (c Calendars) Lookup() func(name string) window.Calendar {
 	if c == nil {
 		return nil
 	}
-	return c.Get
+	return func(name string) window.Calendar {
+		if found := c[name]; found != nil {
+			return found
+		}
+		return nil
+	}
 }
 
 // CalendarUse is a Calendar that a Schedule reads in one time zone.
@@ -49,9 +46,12 @@ func (s *Source) UsesCalendar(name string) bool {
 func (c Calendars) usedBy(spec *v1alpha1.ScheduleSpec) []CalendarUse {
 	var uses []CalendarUse
 	add := func(name, zoneName string, path *field.Path) {
+		if name == "" {
+			return
+		}
 		zone, err := window.Zone(zoneName)
 		listed := slices.ContainsFunc(uses, func(use CalendarUse) bool { return use.Name == name && use.Zone == zone })
-		if name != "" && err == nil && !listed {
+		if err == nil && !listed {
 			uses = append(uses, CalendarUse{name, zone, c[name], path.Child("calendar")})
 		}
 	}

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -103,7 +102,7 @@ func (c *compiler) store(sources map[source.Key]Source) {
 	}
 	c.cache.OnTargets.Notify(affected)
 	if unknownIn.Len() > 0 { // only the records know which targets an unknown source had
-		c.cache.OnRecheck.Notify(func(key object.Ref) bool { return unknownIn.HasAny("", cmp.Or(key.Namespace, c.env.OperatorNamespace)) })
+		c.cache.OnRecheck.Notify(func(key object.Ref) bool { return unknownIn.HasAny("", c.cache.inventory.RecordNamespace(key)) })
 	}
 	for key := range sources {
 		c.cache.OnSource.Notify(key)

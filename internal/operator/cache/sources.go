@@ -34,15 +34,15 @@ func (c *Cache) Source(key source.Key) (_ Source, exists bool) {
 	return Source{c.inventory.Source(key), obj}, exists
 }
 
-// SourceWithTargets is Source, and the keys of the targets that it selects.
-func (c *Cache) SourceWithTargets(key source.Key) (s Source, targets []object.Ref, exists bool) {
+// SourceWithTargets returns a source and the keys of the targets that it selects. One that is gone is the zero Source.
+func (c *Cache) SourceWithTargets(key source.Key) (Source, []object.Ref) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if s.Object, exists = c.sourceObjects[key]; exists {
-		s.Source = c.inventory.Source(key)
-		targets = c.inventory.SelectedBy(s.Source)
+	s := c.inventory.Source(key)
+	if s == nil {
+		return Source{}, nil
 	}
-	return s, targets, exists
+	return Source{s, c.sourceObjects[key]}, c.inventory.SelectedBy(s)
 }
 
 // Sources returns those that match, in no order.

@@ -72,7 +72,7 @@ func (c Change) PrependTo(history []v1alpha1.Change) []v1alpha1.Change {
 		Target: c.Target.Qualified(), Targets: c.targets, Values: c.Values, Error: shorten(c.Failure, longestMessage),
 	}
 	if len(history) > 0 && history[0].ScheduledTime.Equal(&entry.ScheduledTime) {
-		targets := max(entry.Targets, 1) + max(history[0].Targets, 1)
+		targets := entry.Targets + max(history[0].Targets, 1)
 		if entry.ActualTime.Before(&history[0].ActualTime) {
 			entry = history[0]
 		}

@@ -40,18 +40,27 @@ type Summary struct {
 // Summarize returns nil for a source that is gone, or whose targets are being written and will have it enqueued again.
 // Reports from before since do not count; the caller must have those targets, the stale ones, reconciled again.
 func (t *Tracker) Summarize(key source.Key, since time.Time) (_ *Summary, stale []object.Ref) {
-	s, keys, _ := t.cache.SourceWithTargets(key)
+	s, keys := t.cache.SourceWithTargets(key)
 	sum, stale := t.sum(key, s, keys, since)
 	if sum == nil {
 		return nil, stale
 	}
-	for _, gvk := range s.Kinds {
-		if sum.kindError == nil && (s.State == source.InEffect || s.State == source.Unknown && s.Reason == source.ReasonProgressing) {
-			sum.kindError = t.cache.NeedKind(gvk.GroupKind())
-		}
-	}
+	sum.kindError = t.kindError(s.Source)
 	sum.warnings = slices.Concat(sum.warnings, s.Problems.Warnings(), t.advise(s.Source, keys))
 	return sum, stale
+}
+
+// kindError returns why the first of a source's kinds is not watched. It asks for none that the source cannot use.
+func (t *Tracker) kindError(s *source.Source) error {
+	if s.State == source.Absent || s.Reason != "" && s.Reason != source.ReasonProgressing {
+		return nil
+	}
+	for _, gvk := range s.Kinds {
+		if err := t.cache.NeedKind(gvk.GroupKind()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since time.Time) (_ *Summary, stale []object.Ref) {

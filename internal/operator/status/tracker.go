@@ -46,7 +46,7 @@ type refresh struct {
 // Cache is the part of cache.Cache that a Tracker reads.
 type Cache interface {
 	Source(source.Key) (cache.Source, bool)
-	SourceWithTargets(source.Key) (cache.Source, []object.Ref, bool)
+	SourceWithTargets(source.Key) (cache.Source, []object.Ref)
 	Object(object.Ref) *object.Object
 	Preview(object.Ref) ledger.Planned
 	NeedKind(schema.GroupKind) error

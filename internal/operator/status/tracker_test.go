@@ -39,8 +39,8 @@ func (c *oneSource) Preview(key object.Ref) ledger.Planned {
 	return ledger.Preview(c.Inventory, key, nil, fixture.Monday)
 }
 
-func (c *oneSource) SourceWithTargets(source.Key) (cache.Source, []object.Ref, bool) {
-	return c.source, c.SelectedBy(c.source.Source), true
+func (c *oneSource) SourceWithTargets(source.Key) (cache.Source, []object.Ref) {
+	return c.source, c.SelectedBy(c.source.Source)
 }
 
 func newTracker(t *testing.T, b build.Builder) (*Tracker, *oneSource, []*source.Source) {

@@ -19,7 +19,7 @@ import (
 )
 
 // ValidateFunc finds the problems of a typed v1alpha1 object, from that object alone.
-type ValidateFunc func(ctx context.Context, object client.Object) problem.List
+type ValidateFunc func(object client.Object) problem.List
 
 // validator is the validating webhook. It denies an object that has errors, and passes on its warnings.
 type validator struct {
@@ -27,7 +27,7 @@ type validator struct {
 	validate ValidateFunc
 }
 
-func (v validator) Handle(ctx context.Context, request admission.Request) admission.Response {
+func (v validator) Handle(_ context.Context, request admission.Request) admission.Response {
 	if !changesSpec(request) {
 		return admission.Allowed("")
 	}
@@ -35,7 +35,7 @@ func (v validator) Handle(ctx context.Context, request admission.Request) admiss
 	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	problems := v.validate(ctx, object)
+	problems := v.validate(object)
 	response := admission.Allowed("")
 	if err := problems.Err(); err != nil {
 		response = admission.Denied(err.Error())

@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"context"
 	"strings"
 	"testing"
 
@@ -17,7 +16,7 @@ import (
 )
 
 func always(problems ...problem.Problem) ValidateFunc {
-	return func(context.Context, client.Object) problem.List { return problems }
+	return func(client.Object) problem.List { return problems }
 }
 
 func handle(t *testing.T, validate ValidateFunc, operation admissionv1.Operation, kind, stored, proposed string) admission.Response {
@@ -42,7 +41,7 @@ func TestProblemsBecomeDenialsAndWarnings(t *testing.T) {
 	} {
 		want.SetName("shop")
 		var got client.Object
-		response := handle(t, func(_ context.Context, object client.Object) problem.List {
+		response := handle(t, func(object client.Object) problem.List {
 			got = object
 			return problem.List{warning}
 		}, admissionv1.Create, kind, "", `{"metadata":{"name":"shop"}}`)
