@@ -1,9 +1,9 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
-	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/target"
 )
@@ -20,16 +20,13 @@ const (
 type handover struct {
 	starting       bool
 	lastNow, until time.Time
-	// theirs is the record as the other operator stored it.
-	theirs target.Records
+	// records are the other operator's, and those of this one that they replaced. Either may explain a write.
+	records []target.Records
 }
 
-// begin starts a handover at the next reading of the clock. The record may be nil.
-func (h *handover) begin(theirs *v1alpha1.ScheduledTarget) {
-	h.starting = true
-	if theirs != nil {
-		h.theirs = theirs.Spec.Objects
-	}
+// begin starts a handover at the next reading of the clock.
+func (h *handover) begin(records ...target.Records) {
+	h.starting, h.records = true, append(h.records, records...)
 }
 
 // latest returns the latest instant by which a step may have been written.
@@ -41,12 +38,14 @@ func (h *handover) latest(now time.Time) time.Time {
 	if now.Before(h.until) {
 		return now.Add(maxClockSkew)
 	}
-	h.theirs = nil
+	h.records = nil
 	return now
 }
 
-// mayHold reports whether the other operator's record let it write a value.
+// mayHold reports whether any of the records let an operator write a value.
 func (h *handover) mayHold(o *object.Object, live object.Field, latest time.Time) bool {
-	record := h.theirs.Field(o, live.Name)
-	return record != nil && mayHold(record, live.Value, latest)
+	return slices.ContainsFunc(h.records, func(records target.Records) bool {
+		record := records.Field(o, live.Name)
+		return record != nil && mayHold(record, live.Value, latest)
+	})
 }

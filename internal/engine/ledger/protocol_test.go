@@ -520,3 +520,22 @@ func TestALaggingOperatorsHoldIsNoOriginal(t *testing.T) {
 		t.Errorf("ended at %s with the original %s, want 2", s.value(), s.storedOriginal())
 	}
 }
+
+// An operator that has yet to hear of a source stores a record without its steps, just as the other one writes.
+func TestAnOperatorKnowsItsOwnWriteUnderAnothersRecord(t *testing.T) {
+	s := newSim(t, scriptSchedule(t), false, nil)
+	s.converge()
+	s.phase = 1
+	if _, err := s.entry.Apply(t.Context(), s); err != nil {
+		t.Fatal(err)
+	}
+	theirs := s.record().DeepCopy()
+	theirs.Spec.Objects[0].Fields[0].Announced = nil
+	if err := s.PutRecord(t.Context(), theirs); err != nil {
+		t.Fatal(err)
+	}
+	s.entry.SetStored(theirs)
+	if s.converge(); s.storedOriginal() != "2" {
+		t.Errorf("the original became %s", s.storedOriginal())
+	}
+}

@@ -53,16 +53,16 @@ func (w *workingRecord) Holds() bool {
 func (w *workingRecord) SetStored(record *v1alpha1.ScheduledTarget) {
 	w.stored, w.deleted = record, record == nil && len(w.spec.Objects) > 0
 	if record != nil {
+		w.handover.begin(w.Records(), record.Spec.Objects)
 		w.share()
 		w.resets++
-		w.handover.begin(record)
 	}
 }
 
 // MarkStale has the record read again before the next patch. It is for a process that was paused, and may have been replaced.
 func (w *workingRecord) MarkStale() {
 	w.stale = true
-	w.handover.begin(nil)
+	w.handover.begin()
 }
 
 func (w *workingRecord) share() { w.spec, w.shared = w.stored.Spec, true }
