@@ -78,6 +78,10 @@ type OverrideStatus struct {
 	// +optional
 	ReadyTargets int32 `json:"readyTargets"`
 
+	// Skipped says what the target matches, and is left alone.
+	// +optional
+	Skipped Skipped `json:"skipped,omitzero"`
+
 	// EndTime is when the Override ends, or ended.
 	// +optional
 	EndTime *metav1.Time `json:"endTime,omitempty"`

@@ -17,7 +17,7 @@ const (
 	ExcludeLabel = "tidetable.dev/exclude"
 	// OriginalsAnnotation holds the originals of a chosen object, as JSON.
 	OriginalsAnnotation = "tidetable.dev/originals"
-	// AllowDataLossAnnotation, set to "true" on a workload, lets Tidetable scale it although that deletes its volumes.
+	// AllowDataLossAnnotation, set to "true" on a target, lifts its guards.
 	AllowDataLossAnnotation = "tidetable.dev/allow-data-loss"
 	// DefaultNamespace is where the operator is installed unless another namespace is chosen.
 	DefaultNamespace = "tidetable-system"
@@ -31,6 +31,7 @@ const (
 	KindCalendar          = "Calendar"
 	KindSpannerAutoscaler = "SpannerAutoscaler"
 	KindScheduledTarget   = "ScheduledTarget"
+	KindTargetKind        = "TargetKind"
 )
 
 // Condition types.
@@ -62,6 +63,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&Calendar{}, &CalendarList{},
 		&SpannerAutoscaler{}, &SpannerAutoscalerList{},
 		&ScheduledTarget{}, &ScheduledTargetList{},
+		&TargetKind{}, &TargetKindList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

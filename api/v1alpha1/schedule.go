@@ -109,6 +109,10 @@ type ScheduleStatus struct {
 	// +optional
 	Targets int32 `json:"targets"`
 
+	// Skipped says what the target matches, and is left alone.
+	// +optional
+	Skipped Skipped `json:"skipped,omitzero"`
+
 	// ActiveRules names the rules whose windows are open.
 	// +listType=atomic
 	// +optional
@@ -130,6 +134,44 @@ type ScheduleStatus struct {
 	// +listType=atomic
 	// +optional
 	Rules []RuleStatus `json:"rules,omitempty"`
+}
+
+// Skipped is what a source matches and leaves alone.
+type Skipped struct {
+	// Count counts the objects.
+	// +optional
+	Count int32 `json:"count,omitempty"`
+
+	// Objects lists 20 of them at most, the excluded ones last. `tidetable explain` tells of any.
+	// +listType=atomic
+	// +optional
+	Objects []SkippedObject `json:"objects,omitempty"`
+
+	// NotPermitted lists the kinds that the cluster serves and that the operator may not write, such as "Service" or "Prometheus.monitoring.coreos.com".
+	// +listType=atomic
+	// +optional
+	NotPermitted []string `json:"notPermitted,omitempty"`
+}
+
+// SkipReason is why an object is left alone: Guarded, Owned, Unsupported or Excluded.
+type SkipReason string
+
+// The reasons.
+const (
+	SkipGuarded     SkipReason = "Guarded"
+	SkipOwned       SkipReason = "Owned"
+	SkipUnsupported SkipReason = "Unsupported"
+	SkipExcluded    SkipReason = "Excluded"
+)
+
+// SkippedObject is one object that is left alone.
+type SkippedObject struct {
+	// Object is such as "team-a/StatefulSet/prometheus-main".
+	Object string `json:"object"`
+	// Reason is the sort of cause.
+	Reason SkipReason `json:"reason"`
+	// Message gives the cause, and what to do.
+	Message string `json:"message"`
 }
 
 // RuleStatus is one rule's future and past.

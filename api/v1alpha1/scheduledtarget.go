@@ -8,6 +8,10 @@ type ScheduledTargetSpec struct {
 	// Target is the workload, or the object that stands alone.
 	Target ObjectRef `json:"target"`
 
+	// ClusterScoped is true for a target that is in no namespace.
+	// +optional
+	ClusterScoped bool `json:"clusterScoped,omitempty"`
+
 	// Sources are the Schedules, ClusterSchedules and Overrides that have a say, as "Schedule/shop".
 	// +listType=atomic
 	// +optional

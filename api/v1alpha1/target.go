@@ -11,7 +11,7 @@ import (
 // +kubebuilder:validation:XValidation:rule="!(has(self.kind) && has(self.kinds))",message="give either kind or kinds"
 // +kubebuilder:validation:XValidation:rule="!has(self.name) || has(self.kind)",message="a name needs a kind, such as kind: Deployment"
 type Target struct {
-	// APIVersion is needed only for a kind that Tidetable does not know, such as "argoproj.io/v1alpha1".
+	// APIVersion is needed only for a kind that Tidetable does not know, or whose name several projects use, such as "postgresql.cnpg.io/v1".
 	// Beside `kinds`, a name that Tidetable knows means this group's kind if the group has one.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
@@ -22,7 +22,7 @@ type Target struct {
 	// +optional
 	Kind string `json:"kind,omitempty"`
 
-	// Kinds stands for `kind` beside a selector.
+	// Kinds stands for `kind` beside a selector. "*" is every namespaced kind that Tidetable knows and may write, except those that must be named.
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MaxLength=63
 	// +listType=atomic
@@ -71,7 +71,7 @@ type Settings struct {
 	// +optional
 	Original bool `json:"original,omitempty"`
 
-	// SuspendJobs suspends or resumes a CronJob.
+	// SuspendJobs suspends or resumes a CronJob, a Job or a kind like them.
 	// +optional
 	SuspendJobs *bool `json:"suspendJobs,omitempty"`
 

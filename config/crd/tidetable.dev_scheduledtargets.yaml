@@ -76,6 +76,9 @@ spec:
                 - from
                 - horizon
                 type: object
+              clusterScoped:
+                description: ClusterScoped is true for a target that is in no namespace.
+                type: boolean
               next:
                 description: Next is the next different answer.
                 properties:
@@ -284,7 +287,8 @@ spec:
                     minimum: 0
                     type: integer
                   suspendJobs:
-                    description: SuspendJobs suspends or resumes a CronJob.
+                    description: SuspendJobs suspends or resumes a CronJob, a Job
+                      or a kind like them.
                     type: boolean
                 type: object
                 x-kubernetes-validations:

@@ -64,7 +64,7 @@ Signals are passed on. If hold itself is killed, the Override lapses within --le
 	flags.Int32("replicas", 0, "Exactly this many; 0 puts the workload to sleep")
 	flags.Int32("add", 0, "This many more")
 	flags.BoolVar(&o.spec.Set.Original, "original", false, "At least the original values")
-	flags.Bool("suspend-jobs", false, "Suspend a CronJob; --suspend-jobs=false resumes it")
+	flags.Bool("suspend-jobs", false, "Suspend a CronJob or a Job; --suspend-jobs=false resumes it")
 	flags.StringVar(&o.disruption, "disruption", "", "A NodePool's disruption budget, such as 0 or 10%")
 	flags.StringToStringVar(&o.limits, "limits", nil, "A NodePool's limits, such as cpu=2000,memory=8Ti")
 	flags.StringVar(&o.spec.WhileJob, "while-job", "", "End when this Job finishes")
@@ -107,11 +107,12 @@ func (o *holdOptions) run(ctx context.Context, arg string, command []string) err
 	if err != nil {
 		return err
 	}
-	if err := name.resolve(o.app); err != nil {
+	if err := name.resolve(ctx, o.app); err != nil {
 		return err
 	}
 	o.spec.Target = v1alpha1.Target{Kind: name.gvk.Kind, Name: name.name}
-	if kinds.Builtin.Get(name.gvk.GroupKind()) == nil {
+	o.kinds = name.kinds
+	if known := kinds.Builtin.Named(name.gvk.Kind); known == nil || known.Group != name.gvk.Group {
 		o.spec.Target.APIVersion = name.gvk.GroupVersion().String()
 	}
 	namespace, err := o.namespaceFor(name)

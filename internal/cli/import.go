@@ -57,7 +57,7 @@ What cannot keep its meaning, and the steps that make the switch without losing 
 
 func (in *input) convert(ctx context.Context) (importer.Result, error) {
 	if len(in.files) > 0 {
-		p, converted, err := in.readFiles()
+		p, converted, err := in.readFiles(nil)
 		if err == nil {
 			converted.Findings = p.Findings // those of validate too
 		}

@@ -17,6 +17,7 @@ import (
 	"tidetable.dev/tidetable/internal/cli/importer"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
@@ -51,8 +52,12 @@ func (in *input) options(namespace string) preview.Options {
 	return preview.Options{Now: in.clock.Now(), Namespace: namespace, OperatorNamespace: in.operatorNamespace}
 }
 
-func (in *input) readFiles() (*preview.Preview, importer.Result, error) {
-	p, converted, err := preview.Files(in.files, in.In, in.options(in.fileNamespace()), in.importOptions)
+func (in *input) readFiles(names []objectName) (*preview.Preview, importer.Result, error) {
+	options := in.options(in.fileNamespace())
+	options.Wanted = func(kind *object.Kind) bool {
+		return slices.ContainsFunc(names, func(n objectName) bool { return n.means(kind) })
+	}
+	p, converted, err := preview.Files(in.files, in.In, options, in.importOptions)
 	return p, converted, invalidIfNotExist(err)
 }
 
@@ -78,7 +83,7 @@ func (in *input) connectToScope() (c *kube.Client, namespace string, err error) 
 // readPreview reads the files or else the cluster, and prints the findings. It fails if there is nothing valid to plan from.
 func (in *input) readPreview(ctx context.Context, names []objectName) (p *preview.Preview, err error) {
 	if len(in.files) > 0 {
-		p, _, err = in.readFiles()
+		p, _, err = in.readFiles(names)
 	} else {
 		p, err = in.readCluster(ctx, names)
 	}
@@ -99,7 +104,7 @@ func (in *input) readCluster(ctx context.Context, names []objectName) (*preview.
 	}
 	var namedKinds []schema.GroupKind
 	for i := range names {
-		if err := names[i].resolve(in.app); err != nil {
+		if err := names[i].resolve(ctx, in.app); err != nil {
 			return nil, err
 		}
 		namedKinds = append(namedKinds, names[i].gvk.GroupKind())

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
@@ -20,12 +22,15 @@ import (
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/timeline"
+	"tidetable.dev/tidetable/internal/kube"
 )
 
 // objectName is a KIND/NAME argument.
 type objectName struct {
 	kind, name string
-	gvk        schema.GroupVersionKind // empty for a custom kind, until it is resolved
+	gvk        schema.GroupVersionKind // empty for a kind outside the catalogue, until it is resolved
+	// kinds has the cluster's TargetKinds once such a kind is resolved.
+	kinds kinds.Table
 }
 
 func (n objectName) String() string { return cmp.Or(n.gvk.Kind, n.kind) + "/" + n.name }
@@ -35,9 +40,9 @@ func parseName(arg string) (objectName, error) {
 	if kind == "" || name == "" || strings.Contains(name, "/") {
 		return objectName{}, invalidf("%q is not KIND/NAME; write for example deployment/web, and give its namespace with -n", arg)
 	}
-	n := objectName{kind: strings.ToLower(kind), name: name}
+	n := objectName{kind: strings.ToLower(kind), name: name, kinds: kinds.Builtin}
 	for _, known := range kinds.Builtin {
-		if n.kind == known.ShortName || n.matchesKind(known.GroupKind()) {
+		if n.means(known) && (!known.NeedsAPIVersion || strings.Contains(n.kind, ".")) {
 			n.gvk = known.GroupVersionKind
 		}
 	}
@@ -48,6 +53,10 @@ func parseNames(args []string) ([]objectName, error) {
 	return lo.MapErr(args, func(arg string, _ int) (objectName, error) { return parseName(arg) })
 }
 
+func (n objectName) means(kind *object.Kind) bool {
+	return n.kind == kind.ShortName || n.kind == kind.Resource || n.matchesKind(kind.GroupKind())
+}
+
 // matchesKind reports whether the kind is written as kubectl takes it: singular or plural, with or without its group.
 func (n objectName) matchesKind(gk schema.GroupKind) bool {
 	plural, singular := meta.UnsafeGuessKindToResource(gk.WithVersion("v1"))
@@ -56,14 +65,14 @@ func (n objectName) matchesKind(gk schema.GroupKind) bool {
 		(typed.Group == "" || typed.Group == gk.Group || full != nil && full.Group == gk.Group)
 }
 
-func (n objectName) clusterScoped() bool { return kinds.Builtin.ClusterScoped(n.gvk.GroupKind()) }
+func (n objectName) clusterScoped() bool { return n.kinds.ClusterScoped(n.gvk.GroupKind()) }
 
 func (n objectName) isOverride() bool {
 	return n.matchesKind(v1alpha1.GroupVersion.WithKind(v1alpha1.KindOverride).GroupKind())
 }
 
 // resolve looks up a custom kind in the API server's discovery, which every user may read.
-func (n *objectName) resolve(app *app) error {
+func (n *objectName) resolve(ctx context.Context, app *app) error {
 	if !n.gvk.Empty() {
 		return nil
 	}
@@ -79,12 +88,20 @@ func (n *objectName) resolve(app *app) error {
 	mapper := restmapper.NewShortcutExpander(restmapper.NewDeferredDiscoveryRESTMapper(cached), cached, nil)
 	n.gvk, err = mapper.KindFor(schema.ParseGroupResource(n.kind).WithVersion(""))
 	if meta.IsNoMatchError(err) {
-		return invalidf("the cluster has no kind %q; write for example %s/%s", n.kind, cmp.Or(problem.Closest(n.kind, kindNames), "deployment"), n.name)
+		return invalidf("the cluster has no kind %q; write for example %s/%s", n.kind, cmp.Or(problem.Closest(n.kind, kindNames(n.kinds)), "deployment"), n.name)
+	} else if err != nil {
+		return err
 	}
-	return err
+	c, err := kube.New(config)
+	if err == nil {
+		n.kinds, err = c.Kinds(ctx)
+	}
+	return lo.Ternary(apierrors.IsForbidden(err), nil, err) // the operator checks what the catalogue cannot
 }
 
-var kindNames = lo.Map(kinds.Builtin, func(kind *object.Kind, _ int) string { return strings.ToLower(kind.Kind) })
+func kindNames(table kinds.Table) []string {
+	return lo.UniqMap(table, func(kind *object.Kind, _ int) string { return strings.ToLower(kind.Kind) })
+}
 
 // find returns the targets of that name, in any of the preview's namespaces.
 func (n objectName) find(p *preview.Preview, namespace string) ([]*timeline.Target, error) {
@@ -110,7 +127,7 @@ func (n objectName) find(p *preview.Preview, namespace string) ([]*timeline.Targ
 }
 
 func completeKind(_ *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	words := lo.Map(kindNames, func(name string, _ int) string { return name + "/" })
+	words := lo.Map(kindNames(kinds.Builtin), func(name string, _ int) string { return name + "/" })
 	return words, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 }
 

@@ -106,9 +106,11 @@ type overrideOptions struct {
 	zone        zoneFlag
 	wait        bool
 	timeout     time.Duration
+	kinds       kinds.Table
 }
 
 func (o *overrideOptions) addFlags(cmd *cobra.Command) {
+	o.kinds = kinds.Builtin
 	o.overrideClient.addFlags(cmd, "Print the Override and create nothing; with server, let the API server check it")
 	flags := cmd.Flags()
 	flags.StringVar(&o.spec.For, "for", "", "How long, such as 2h or 1d")
@@ -148,7 +150,7 @@ func (o *overrideOptions) newOverride(namespace, prefix, madeBy string) (*v1alph
 	if o.until != "" {
 		override.Spec.Until = new(metav1.NewTime(until))
 	}
-	compiled := source.Compile(override, source.Env{Now: now, OperatorNamespace: o.operatorNamespace, Kinds: kinds.Builtin})
+	compiled := source.Compile(override, source.Env{Now: now, OperatorNamespace: o.operatorNamespace, Kinds: o.kinds})
 	life, problems := compiled.Lifetime, compiled.Problems
 	if !problems.Refused() && !life.Until.IsZero() && !life.Until.After(now) {
 		problems.Refuse(nil, "the end, %s, has passed; write a later time, or --for 2h", life.Until.In(zone).Format(time.RFC3339))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -80,6 +81,11 @@ func (o *releaseOptions) run(ctx context.Context, arg string) error {
 
 // find returns the Override of that name, or those that name the target.
 func (o *releaseOptions) find(ctx context.Context, name *objectName) ([]v1alpha1.Override, error) {
+	if !name.isOverride() {
+		if err := name.resolve(ctx, o.app); err != nil {
+			return nil, err
+		}
+	}
 	namespace, err := o.namespaceFor(*name)
 	if err != nil {
 		return nil, err
@@ -88,14 +94,16 @@ func (o *releaseOptions) find(ctx context.Context, name *objectName) ([]v1alpha1
 		one := make([]v1alpha1.Override, 1)
 		return one, o.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name.name}, &one[0])
 	}
-	if err := name.resolve(o.app); err != nil {
-		return nil, err
-	}
 	var list v1alpha1.OverrideList
 	if err := o.client.List(ctx, &list, client.InNamespace(namespace)); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(list.Items, func(override v1alpha1.Override) bool {
-		return override.Spec.Target.Kind != name.gvk.Kind || override.Spec.Target.Name != name.name
+		target := override.Spec.Target
+		named := schema.FromAPIVersionAndKind(target.APIVersion, target.Kind)
+		if known := name.kinds.Named(target.Kind); known != nil && target.APIVersion == "" {
+			named = known.GroupVersionKind
+		}
+		return named.GroupKind() != name.gvk.GroupKind() || target.Name != name.name
 	}), nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -24,11 +25,12 @@ const (
 
 func newRestoreCommand(app *app) *cobra.Command {
 	restorer, takeLease := &restore.Restorer{}, false
+	var files []string
 	cmd := &cobra.Command{
 		Use:   "restore",
 		Short: "Give every target its originals back",
 		Long: `Give every target its originals back, and remove its annotation and its record. It needs only the objects: the records,
-the CRDs and the operator's namespace may be gone.
+the CRDs and the operator's namespace may be gone. If a kind of your own has lost both its TargetKind and its records, give the TargetKind with -f.
 
 It refuses while an operator holds the Lease, and exits with 2, naming them, if any target is left held.
 All namespaces are restored, unless --namespace names one.`,
@@ -39,6 +41,14 @@ All namespaces are restored, unless --namespace names one.`,
 				return err
 			}
 			ctx := cmd.Context()
+			if len(files) > 0 {
+				restorer.Kinds, err = app.readTargetKinds(files)
+			} else if restorer.Kinds, err = restorer.Client.Kinds(ctx); apierrors.IsForbidden(err) {
+				err = nil // whatever the catalogue and the records cannot explain is reported as still held
+			}
+			if err != nil {
+				return err
+			}
 			restorer.Namespace = app.namespaceFlag()
 			work := func() error { return app.restoreAll(ctx, restorer) }
 			switch {
@@ -53,6 +63,7 @@ All namespaces are restored, unless --namespace names one.`,
 			return work()
 		},
 	}
+	addTargetKindFilesFlag(cmd, &files)
 	cmd.Flags().StringVar(&restorer.OperatorNamespace, "operator-namespace", v1alpha1.DefaultNamespace, "the namespace in which the operator ran")
 	cmd.Flags().BoolVar(&restorer.DryRun, "dry-run", false, "print the writes without making them")
 	cmd.Flags().BoolVar(&takeLease, "take-lease", false, "stop a running operator by taking its Lease, until 30 seconds after the end; for an uninstall")

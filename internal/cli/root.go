@@ -104,6 +104,7 @@ Data goes to stdout and messages to stderr. The exit code is 0 if all is fine (w
 		newValidateCommand(app),
 		newPlanCommand(app),
 		newExplainCommand(app),
+		newKindsCommand(app),
 		newImportCommand(app),
 		newCalendarCommand(app),
 		newHoldCommand(app),

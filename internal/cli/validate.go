@@ -19,7 +19,7 @@ Where the targets' manifests are among the files, the rules are checked against 
   helm template . | tidetable validate -f -`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			p, _, err := in.readFiles()
+			p, _, err := in.readFiles(nil)
 			if err != nil {
 				return err
 			}

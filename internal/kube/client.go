@@ -9,6 +9,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -28,6 +29,9 @@ import (
 // pageSize bounds the memory that a list of untrimmed objects takes.
 const pageSize = 250
 
+// Concurrency is how many kinds a command reads at once.
+const Concurrency = 16
+
 // RequestTimeout ends a request of the operator's, so that one that hangs does not keep its worker.
 const RequestTimeout = 10 * time.Second
 
@@ -41,7 +45,7 @@ type Client struct {
 func Scheme() *runtime.Scheme {
 	known := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, autoscalingv2.AddToScheme,
-		batchv1.AddToScheme, coordinationv1.AddToScheme, apiextensionsv1.AddToScheme)
+		batchv1.AddToScheme, coordinationv1.AddToScheme, apiextensionsv1.AddToScheme, authorizationv1.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(known))
 	return known
 }
@@ -63,10 +67,10 @@ func New(config *rest.Config) (*Client, error) {
 }
 
 // Each lists page by page, into copies of an empty list, and returns the version of the whole.
-func (c *Client) Each(ctx context.Context, empty client.ObjectList, namespace string, visit func(client.Object)) (version string, err error) {
+func (c *Client) Each(ctx context.Context, empty client.ObjectList, namespace string, visit func(client.Object), options ...client.ListOption) (version string, err error) {
 	for next := ""; ; {
 		page := empty.DeepCopyObject().(client.ObjectList)
-		if err := c.List(ctx, page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
+		if err := c.List(ctx, page, append(options, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next))...); err != nil {
 			return "", err
 		}
 		err := meta.EachListItemWithAlloc(page, func(item runtime.Object) error {

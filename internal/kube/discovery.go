@@ -10,12 +10,13 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 )
@@ -23,39 +24,79 @@ import (
 var (
 	// ErrAbsent means that the API server does not serve a kind.
 	ErrAbsent = errors.New("is not installed")
-	// ErrUnscalable means that a kind is served, but cannot be a target.
-	ErrUnscalable = errors.New("cannot be scheduled")
+	// ErrUnschedulable means that a kind is served, but cannot be a target.
+	ErrUnschedulable = errors.New("cannot be scheduled")
+	// ErrUndescribed is the ErrUnschedulable of a kind that is not in the table.
+	ErrUndescribed = fmt.Errorf("%w: it needs a TargetKind, or to be namespaced and have a /scale subresource", ErrUnschedulable)
 )
 
 // Resolve describes a kind that the API server serves. The version is not the caller's to choose: every
 // version shows the same objects, and one tenant's choice must not fail the others.
+// Beside ErrUndescribed it returns a kind too, with which objects that were held can be released.
 func (c *Client) Resolve(ctx context.Context, table kinds.Table, gk schema.GroupKind) (*object.Kind, error) {
-	if known := table.Get(gk); known != nil {
-		_, _, err := c.resource(ctx, known.GroupVersionKind)
-		return known, err
+	known := table.Get(gk)
+	if known != nil && known.Invalid != nil {
+		return nil, fmt.Errorf("%s %w: %w", gk.Kind, ErrUnschedulable, known.Invalid)
 	}
-	versions, err := c.versions(ctx, gk.Group)
-	if err != nil {
+	served, err := c.find(ctx, gk, known)
+	if err == nil && served.HasScale && (known == nil || known.NewTyped == nil) {
+		served.CRD, err = c.crdOf(ctx, served, known != nil)
+	}
+	switch {
+	case err != nil:
 		return nil, err
+	case known == nil && served.HasScale && !served.ClusterScoped:
+		return kinds.Scalable(served.GroupVersionKind, served.Resource, served.CRD), nil
+	case known == nil:
+		return kinds.Undescribed(served), fmt.Errorf("%s %w", gk.Kind, ErrUndescribed)
 	}
-	failure := fmt.Errorf("%s of %s %w", gk.Kind, cmp.Or(gk.Group, "v1"), ErrAbsent)
-	for _, version := range versions {
-		resource, scalable, err := c.resource(ctx, gk.WithVersion(version))
-		switch {
-		case errors.Is(err, ErrAbsent):
-		case err != nil:
-			return nil, err
-		case !scalable:
-			failure = fmt.Errorf("%s %w: it must be namespaced and have a /scale subresource", gk.Kind, ErrUnscalable)
-		default:
-			crd := &apiextensionsv1.CustomResourceDefinition{}
-			if err := c.Get(ctx, client.ObjectKey{Name: resource + "." + gk.Group}, crd); client.IgnoreNotFound(err) != nil {
-				return nil, err
-			}
-			return kinds.Scalable(gk.WithVersion(version), resource, crd), nil
+	kind, err := served.Complete(known)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w: %w", gk.Kind, ErrUnschedulable, err)
+	}
+	return kind, nil
+}
+
+// crdOf returns nil for a kind that has no CRD. Few users may read one, and a kind that is described can do without.
+func (c *Client) crdOf(ctx context.Context, served kinds.Served, described bool) (*apiextensionsv1.CustomResourceDefinition, error) {
+	crd := &apiextensionsv1.CustomResourceDefinition{}
+	err := c.Get(ctx, client.ObjectKey{Name: served.Resource + "." + served.Group}, crd)
+	if apierrors.IsNotFound(err) || described && apierrors.IsForbidden(err) {
+		return nil, nil
+	}
+	return crd, err
+}
+
+// find picks the first version that has the kind, and prefers one with /scale unless the kind is written directly.
+func (c *Client) find(ctx context.Context, gk schema.GroupKind, known *object.Kind) (first kinds.Served, err error) {
+	var versions []string
+	if known != nil {
+		versions = known.Spec.Versions
+	}
+	where := strings.TrimPrefix(gk.Group+"/"+strings.Join(versions, " or "), "/")
+	if len(versions) == 0 {
+		where = cmp.Or(gk.Group, "v1")
+		if versions, err = c.versions(ctx, gk.Group); err != nil {
+			return first, err
 		}
 	}
-	return nil, failure
+	for _, version := range versions {
+		list, err := c.discovery.ServerResourcesForGroupVersionWithContext(ctx, gk.WithVersion(version).GroupVersion().String())
+		if client.IgnoreNotFound(err) != nil {
+			return first, err
+		}
+		for _, served := range servedIn(list) {
+			if served.Kind == gk.Kind && (served.HasScale || known != nil && !known.UsesScale()) {
+				return served, nil
+			} else if served.Kind == gk.Kind && first.Empty() {
+				first = served
+			}
+		}
+	}
+	if first.Empty() {
+		return first, fmt.Errorf("%s of %s %w", gk.Kind, where, ErrAbsent)
+	}
+	return first, nil
 }
 
 // Serves reports whether a kind exists, given the error of Resolve or of a list.
@@ -63,7 +104,7 @@ func Serves(state error) (bool, error) {
 	switch {
 	case errors.Is(state, ErrAbsent):
 		return false, nil
-	case errors.Is(state, ErrUnscalable) || apierrors.IsForbidden(state):
+	case errors.Is(state, ErrUnschedulable) || apierrors.IsForbidden(state):
 		return true, nil
 	}
 	return state == nil, state
@@ -85,38 +126,46 @@ func (c *Client) versions(ctx context.Context, group string) ([]string, error) {
 	return versions, nil
 }
 
-func (c *Client) resource(ctx context.Context, gvk schema.GroupVersionKind) (name string, scalable bool, err error) {
-	served, err := c.discovery.ServerResourcesForGroupVersionWithContext(ctx, gvk.GroupVersion().String())
-	if apierrors.IsNotFound(err) {
-		served, err = &metav1.APIResourceList{}, nil
+// servedIn returns the kinds of one version that can be listed. The list may be nil.
+func servedIn(list *metav1.APIResourceList) []kinds.Served {
+	if list == nil {
+		return nil
 	}
-	if err != nil {
-		return "", false, err
+	var all []kinds.Served
+	for _, r := range list.APIResources {
+		if !strings.Contains(r.Name, "/") && slices.Contains(r.Verbs, "list") {
+			all = append(all, kinds.Served{
+				GroupVersionKind: schema.FromAPIVersionAndKind(list.GroupVersion, r.Kind), Resource: r.Name, ClusterScoped: !r.Namespaced,
+				HasScale: slices.ContainsFunc(list.APIResources, func(sub metav1.APIResource) bool { return sub.Name == r.Name+"/scale" }),
+			})
+		}
 	}
-	i := slices.IndexFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Kind == gvk.Kind && !strings.Contains(r.Name, "/") })
-	if i < 0 {
-		return "", false, fmt.Errorf("%s of %s %w", gvk.Kind, gvk.GroupVersion(), ErrAbsent)
-	}
-	return served.APIResources[i].Name, canScale(served, served.APIResources[i]), nil
+	return all
 }
 
-func canScale(served *metav1.APIResourceList, resource metav1.APIResource) bool {
-	return resource.Namespaced && slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Name+"/scale" })
-}
-
-// ScalableKinds lists every kind that has a /scale subresource. A group that does not answer is left out.
-func (c *Client) ScalableKinds(ctx context.Context) (sets.Set[schema.GroupKind], error) {
+// ServedKinds returns every kind that can be listed, in a version with /scale if it has one. A group that does not answer is left out.
+func (c *Client) ServedKinds(ctx context.Context) (map[schema.GroupKind]kinds.Served, error) {
 	_, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		return nil, err
 	}
-	scalable := sets.New[schema.GroupKind]()
-	for _, served := range lists {
-		for _, resource := range served.APIResources {
-			if canScale(served, resource) {
-				scalable.Insert(schema.FromAPIVersionAndKind(served.GroupVersion, resource.Kind).GroupKind())
+	all := map[schema.GroupKind]kinds.Served{}
+	for _, list := range lists {
+		for _, served := range servedIn(list) {
+			if before, listed := all[served.GroupKind()]; !listed || served.HasScale && !before.HasScale {
+				all[served.GroupKind()] = served
 			}
 		}
 	}
-	return scalable, nil
+	return all, nil
+}
+
+// Kinds returns the catalogue with the cluster's TargetKinds in it. A cluster without Tidetable's CRDs has none.
+func (c *Client) Kinds(ctx context.Context) (kinds.Table, error) {
+	var compiled []*object.Kind
+	_, err := c.Each(ctx, &v1alpha1.TargetKindList{}, "", func(o client.Object) { compiled = append(compiled, kinds.Compile(o.(*v1alpha1.TargetKind))) })
+	if meta.IsNoMatchError(err) {
+		err = nil
+	}
+	return kinds.Builtin.With(compiled...), client.IgnoreNotFound(err)
 }

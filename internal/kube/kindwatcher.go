@@ -6,35 +6,28 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 )
 
-const (
-	// forbiddenRetry is how often a kind that is needed but forbidden is tried again; no event tells of a grant.
-	forbiddenRetry = 10 * time.Second
-	// Discovery lags behind a CRD, so a kind that is still absent after a change is tried a few times more.
-	triesAfterChange = 4
-)
+// Discovery lags behind a CRD, and the authorizer behind a role, so a kind is tried a few times more after a change.
+const triesAfterChange = 4
 
 // ErrPending is the state of a kind until its first list has ended.
 var ErrPending = errors.New("is still being read")
 
 // KindWatcher watches each kind of target on its own, so that one that is absent or forbidden stalls no other.
-// A kind's state is nil while it is watched, and otherwise says why it is not.
+// A kind's state is nil while it is watched and can be scheduled, and otherwise says why not.
 type KindWatcher struct {
 	Client *Client
-	Kinds  kinds.Table
 	Put    func(o *object.Object)
 	Remove func(ref object.Ref, version string)
 	// StateChanged is told when a kind's state changes.
@@ -42,39 +35,41 @@ type KindWatcher struct {
 
 	ctx     context.Context // that of Start, for the kinds that are needed later
 	mu      sync.RWMutex
+	table   kinds.Table
 	watches map[schema.GroupKind]*kindWatch
 }
 
-type kindWatch struct {
-	kind   schema.GroupKind
-	state  error
-	needed bool
-	retry  chan struct{}
-}
-
-func (k *kindWatch) retryNow() {
-	select {
-	case k.retry <- struct{}{}:
-	default:
+// Start watches the table's kinds, the CRDs and the operator's roles, until the context ends. It must be called first.
+func (w *KindWatcher) Start(ctx context.Context, table kinds.Table) {
+	w.ctx = ctx
+	w.SetKinds(table)
+	w.watchMetadata(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), "", func(crd string, k *kindWatch) bool {
+		_, group, _ := strings.Cut(crd, ".")
+		return k.kind.Group == group && k.state != nil
+	})
+	for name := range operatorRoles {
+		w.watchMetadata(rbacv1.SchemeGroupVersion.WithKind("ClusterRole"), name, func(_ string, k *kindWatch) bool { return apierrors.IsForbidden(k.state) })
 	}
 }
 
-// Start watches the table's kinds, and the CRDs, until the context ends. It must be called first.
-func (w *KindWatcher) Start(ctx context.Context) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.ctx, w.watches = ctx, map[schema.GroupKind]*kindWatch{}
-	for _, kind := range w.Kinds {
-		w.watches[kind.GroupKind()] = w.startWatch(kind.GroupKind())
-	}
-
-	crds := &Watcher{
-		Client: w.Client, List: MetadataList(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")),
-		Put:    func(crd client.Object) { w.crdChanged(crd.GetName()) },
+// watchMetadata tries the kinds again that a change of an object may have mended.
+func (w *KindWatcher) watchMetadata(gvk schema.GroupVersionKind, name string, affects func(name string, k *kindWatch) bool) {
+	tries := 0 // the first list shows no change
+	watcher := &Watcher{
+		Client: w.Client, List: MetadataList(gvk), Name: name,
 		Remove: func(client.ObjectKey, string) {}, // the kind's own watch ends
-		Listed: func(error) {},
+		Listed: func(error) { tries = triesAfterChange },
+		Put: func(o client.Object) {
+			w.mu.RLock()
+			defer w.mu.RUnlock()
+			for _, k := range w.watches {
+				if affects(o.GetName(), k) {
+					k.retryNow(tries)
+				}
+			}
+		},
 	}
-	go crds.Run(ctx)
+	go watcher.Run(w.ctx)
 }
 
 // MetadataList returns an empty list that reads only the metadata of a kind's objects.
@@ -84,108 +79,67 @@ func MetadataList(gvk schema.GroupVersionKind) client.ObjectList {
 	return list
 }
 
-func (w *KindWatcher) startWatch(gk schema.GroupKind) *kindWatch {
-	k := &kindWatch{kind: gk, state: fmt.Errorf("%s %w", gk.Kind, ErrPending), retry: make(chan struct{}, 1)}
-	go w.run(w.ctx, k)
-	return k
+// SetKinds replaces the table. A kind whose description changed is pending until its objects have been read again.
+func (w *KindWatcher) SetKinds(table kinds.Table) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for gk, k := range w.watches {
+		if w.table.Get(gk) != table.Get(gk) {
+			k.restart()
+		}
+	}
+	w.table = table
+	for _, kind := range table {
+		w.watch(kind.GroupKind())
+	}
 }
 
+func (w *KindWatcher) watch(gk schema.GroupKind) *kindWatch {
+	if w.watches == nil {
+		w.watches = map[schema.GroupKind]*kindWatch{}
+	}
+	if w.watches[gk] == nil {
+		w.watches[gk] = &kindWatch{kind: gk, state: pending(gk), retry: make(chan int, 1), interrupt: func() {}}
+		go w.run(w.ctx, w.watches[gk])
+	}
+	return w.watches[gk]
+}
+
+func pending(gk schema.GroupKind) error { return fmt.Errorf("%s %w", gk.Kind, ErrPending) }
+
 // Need returns a kind's state. From then on the kind is tried until it works.
-func (w *KindWatcher) Need(gk schema.GroupKind) error {
-	if needed, state := w.lookup(gk); needed {
-		return state
+func (w *KindWatcher) Need(gk schema.GroupKind) error { return w.need(gk, scheduling).state }
+
+// NeedObjects is Need for objects that are held. It returns nil once they are watched, even if they can only be released.
+func (w *KindWatcher) NeedObjects(gk schema.GroupKind) error {
+	if k := w.need(gk, releasing); !k.listed {
+		return k.state
+	}
+	return nil
+}
+
+func (w *KindWatcher) need(gk schema.GroupKind, purpose need) kindWatch {
+	if k := w.lookup(gk); k.need >= purpose {
+		return k
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.watches[gk] == nil {
-		w.watches[gk] = w.startWatch(gk)
+	k := w.watch(gk)
+	if k.need < purpose && (apierrors.IsForbidden(k.state) || purpose == releasing && errors.Is(k.state, ErrUndescribed)) {
+		k.retryNow(0)
 	}
-	k := w.watches[gk]
-	if !k.needed && apierrors.IsForbidden(k.state) {
-		k.retryNow()
-	}
-	k.needed = true
-	return k.state
+	k.need = max(k.need, purpose)
+	return *k
 }
 
 // State returns the state of one of the table's kinds, and asks for nothing.
-func (w *KindWatcher) State(gk schema.GroupKind) error {
-	_, state := w.lookup(gk)
-	return state
-}
+func (w *KindWatcher) State(gk schema.GroupKind) error { return w.lookup(gk).state }
 
-func (w *KindWatcher) lookup(gk schema.GroupKind) (needed bool, state error) {
+func (w *KindWatcher) lookup(gk schema.GroupKind) kindWatch {
 	w.mu.RLock()
 	defer w.mu.RUnlock()
 	if k := w.watches[gk]; k != nil {
-		return k.needed, k.state
+		return *k
 	}
-	return false, ErrPending
-}
-
-func (w *KindWatcher) crdChanged(name string) {
-	_, group, _ := strings.Cut(name, ".")
-	w.mu.RLock()
-	defer w.mu.RUnlock()
-	for gk, k := range w.watches {
-		if gk.Group == group && k.state != nil {
-			k.retryNow()
-		}
-	}
-}
-
-func (w *KindWatcher) run(ctx context.Context, k *kindWatch) {
-	var kind *object.Kind
-	watcher := &Watcher{
-		Client: w.Client,
-		Put:    func(o client.Object) { w.Put(kind.Read(o)) },
-		Remove: func(key client.ObjectKey, version string) {
-			w.Remove(object.Ref{GroupKind: k.kind, Namespace: key.Namespace, Name: key.Name}, version)
-		},
-		Listed: func(err error) { w.setState(ctx, k, err) },
-	}
-	delay, tries := retry.DelayWithReset(clock.RealClock{}, time.Minute), 0
-	for ctx.Err() == nil {
-		resolved, err := w.Client.Resolve(ctx, w.Kinds, k.kind)
-		if err == nil {
-			kind, watcher.List = resolved, w.Client.newList(resolved)
-			err = watcher.follow(ctx)
-		} else {
-			if errors.Is(err, ErrAbsent) {
-				watcher.removeAll(watcher.known.Clone(), "")
-			}
-			w.setState(ctx, k, err)
-		}
-
-		needed, _ := w.lookup(k.kind)
-		var again <-chan time.Time // nil makes no request until a CRD changes or the kind is needed
-		switch absent := errors.Is(err, ErrAbsent) || errors.Is(err, ErrUnscalable); {
-		case apierrors.IsForbidden(err) && needed:
-			again = time.After(forbiddenRetry)
-		case !apierrors.IsForbidden(err) && (!absent || tries > 0):
-			again, tries = time.After(delay()), tries-1
-		}
-		select {
-		case <-ctx.Done():
-		case <-again:
-		case <-k.retry:
-			tries = triesAfterChange
-		}
-	}
-}
-
-func (w *KindWatcher) setState(ctx context.Context, k *kindWatch, state error) {
-	w.mu.Lock()
-	changed := fmt.Sprint(k.state) != fmt.Sprint(state)
-	k.state = state
-	w.mu.Unlock()
-	if !changed || ctx.Err() != nil {
-		return
-	}
-	if logger := log.FromContext(ctx).WithValues("kind", k.kind); state == nil {
-		logger.Info("Watching a kind of target")
-	} else {
-		logger.Info("Waiting for a kind of target", "reason", state.Error())
-	}
-	w.StateChanged(k.kind)
+	return kindWatch{state: ErrPending}
 }

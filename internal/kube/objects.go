@@ -8,14 +8,12 @@ import (
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 )
 
@@ -40,14 +38,11 @@ type Scope struct {
 	ClusterScoped bool
 }
 
-// ListObjects resolves a kind, and lists it.
-func (c *Client) ListObjects(ctx context.Context, table kinds.Table, gk schema.GroupKind, scope Scope) ([]*object.Object, error) {
-	kind, err := c.Resolve(ctx, table, gk)
-	if err != nil || kind.ClusterScoped && !scope.ClusterScoped {
-		return nil, err
+// ListObjects lists a kind that has been resolved.
+func (c *Client) ListObjects(ctx context.Context, kind *object.Kind, scope Scope) (objects []*object.Object, err error) {
+	if !kind.ClusterScoped || scope.ClusterScoped {
+		_, err = c.Each(ctx, c.newList(kind), scope.Namespace, func(o client.Object) { objects = append(objects, kind.Read(o)) })
 	}
-	var objects []*object.Object
-	_, err = c.Each(ctx, c.newList(kind), scope.Namespace, func(o client.Object) { objects = append(objects, kind.Read(o)) })
 	return objects, err
 }
 

@@ -28,6 +28,8 @@ type Watcher struct {
 	Client *Client
 	// List is an empty list of the kind.
 	List client.ObjectList
+	// Name, if it is set, is that of the one object to follow.
+	Name string
 	Put  func(o client.Object)
 	// Remove gets the version at which the object was known to be gone.
 	Remove func(key client.ObjectKey, version string)
@@ -57,11 +59,18 @@ func (w *Watcher) follow(ctx context.Context) error {
 			return &metav1.List{ListMeta: metav1.ListMeta{ResourceVersion: version}}, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return w.Client.Watch(ctx, w.List.DeepCopyObject().(client.ObjectList), &client.ListOptions{Raw: &options})
+			return w.Client.Watch(ctx, w.List.DeepCopyObject().(client.ObjectList), &client.ListOptions{Raw: &options}, w.selector())
 		},
 	}
 	options := cache.ReflectorOptions{Name: "tidetable", Backoff: new(retry)}
 	return cache.NewReflectorWithOptions(pagedSource{source}, nil, store{w}, options).ListAndWatchWithContext(ctx)
+}
+
+func (w *Watcher) selector() client.ListOption {
+	if w.Name == "" {
+		return &client.ListOptions{}
+	}
+	return client.MatchingFields{metav1.ObjectNameField: w.Name}
 }
 
 func (w *Watcher) list(ctx context.Context) (version string, err error) {
@@ -69,7 +78,7 @@ func (w *Watcher) list(ctx context.Context) (version string, err error) {
 	version, err = w.Client.Each(ctx, w.List, "", func(o client.Object) {
 		listed.Insert(client.ObjectKeyFromObject(o))
 		w.put(o)
-	})
+	}, w.selector())
 	if err == nil {
 		w.removeAll(w.known.Difference(listed), version)
 	}

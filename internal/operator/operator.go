@@ -31,6 +31,7 @@ import (
 	"tidetable.dev/tidetable/internal/operator/schedules"
 	"tidetable.dev/tidetable/internal/operator/spanner"
 	"tidetable.dev/tidetable/internal/operator/status"
+	"tidetable.dev/tidetable/internal/operator/targetkinds"
 	"tidetable.dev/tidetable/internal/operator/targets"
 	"tidetable.dev/tidetable/internal/operator/webhook"
 )
@@ -46,6 +47,9 @@ const (
 )
 
 const off = "0"
+
+// watchDelay is ample time for a new object to reach the cache.
+const watchDelay = 500 * time.Millisecond
 
 // Options configure the operator. An empty address is off.
 type Options struct {
@@ -122,11 +126,18 @@ func setup(mgr manager.Manager, kubeClient *kube.Client, o Options) error {
 			schedules.New(c, statuses, o.Clock, writer.Gate),
 			overrides.New(c, kubeClient, statuses, o.Clock, writer.Enqueue),
 			calendars.New(c, kubeClient, o.Clock, writer.Gate),
+			targetkinds.New(c, kubeClient, o.Clock, writer.Gate),
 		)
 	})
 	// The webhook's caller may have no right to know of the cluster, so an object is checked by itself.
 	check := func(obj client.Object) problem.List {
-		_, problems := validate.Object(obj, source.Env{Now: o.Clock.Now(), OperatorNamespace: o.Namespace, Kinds: c.Kinds()})
+		env := source.Env{Now: o.Clock.Now(), OperatorNamespace: o.Namespace, Kinds: c.Kinds()}
+		compiled, problems := validate.Object(obj, env)
+		if compiled != nil && compiled.UnknownKind { // its TargetKind may have come just before it, in the same apply
+			time.Sleep(watchDelay)
+			env.Kinds = c.Kinds()
+			_, problems = validate.Object(obj, env)
+		}
 		return problems
 	}
 	return errors.Join(

@@ -52,6 +52,12 @@ func (e explanation) answer(w io.Writer) {
 	} else {
 		row(table, "Because:", because(e.state))
 	}
+	if len(t.SkippedBy) > 0 {
+		row(table, "Skipped:", "by "+strings.Join(lo.Map(t.SkippedBy, func(s *source.Source, _ int) string { return s.ID }), ", ")+", since "+t.Skip)
+	}
+	if t.Guard != "" {
+		row(table, "Guarded:", t.Guard)
+	}
 	row(table, "Original:", original(t))
 	if shift := e.shift(); shift != "" {
 		row(table, "Shifted:", shift)

@@ -152,7 +152,7 @@ func (p Plan) fillTarget(out *pageTarget, t *timeline.Target) {
 	if u.unit == replicaHours {
 		out.Hours = &[2]float64{u.planned, u.original}
 	}
-	if t.Plan.Shape == plan.Bounds {
+	if t.Plan.Shape.Has(plan.Bounds) {
 		shown = all[0]
 	}
 	if out.Measure, out.Counted = shown.name, shown.counted(); u.unit != "" {
@@ -160,7 +160,7 @@ func (p Plan) fillTarget(out *pageTarget, t *timeline.Target) {
 	}
 	for i, s := range line.States {
 		state := pageState{Values: describe(t.Plan.Shape, s), Because: s.Reasons(), Level: nilIfNaN(shown.levels[i])}
-		if t.Plan.Shape == plan.Bounds {
+		if t.Plan.Shape.Has(plan.Bounds) {
 			state.Ceiling = nilIfNaN(all[1].levels[i])
 		}
 		out.States = append(out.States, state)

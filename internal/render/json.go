@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -38,26 +40,31 @@ func (p Plan) JSON(w *bufio.Writer) error {
 }
 
 func valuesJSON(shape plan.Shape, s timeline.State) string {
-	switch shape {
-	case plan.Count:
-		return fmt.Sprintf(`{"replicas": %s}`, marshal(ifKnown(s.Least.Min, s.Most.Min)))
-	case plan.Bounds:
-		return fmt.Sprintf(`{"min": %s, "max": %s}`, marshal(ifKnown(s.Least.Min, s.Most.Min)), marshal(ifKnown(s.Least.Max, s.Most.Max)))
-	case plan.Jobs:
-		return fmt.Sprintf(`{"suspendJobs": %s}`, marshal(ifKnown(s.Least.Suspended, s.Most.Suspended)))
+	var fields []string
+	add := func(name, value string) { fields = append(fields, `"`+name+`": `+value) }
+	switch {
+	case shape.Has(plan.Count):
+		add("replicas", marshal(ifKnown(s.Least.Min, s.Most.Min)))
+	case shape.Has(plan.Bounds):
+		add("min", marshal(ifKnown(s.Least.Min, s.Most.Min)))
+		add("max", marshal(ifKnown(s.Least.Max, s.Most.Max)))
+	case shape.Has(plan.Sleep):
+		add("asleep", marshal(ifKnown(s.Least.Max == 0, s.Most.Max == 0)))
 	}
-	disruption := map[string]*string{}
-	for i, reason := range plan.DisruptionReasons {
-		disruption[reason] = ifKnown(s.Least.Disruption[i].String(), s.Most.Disruption[i].String())
+	if shape.Has(plan.Jobs) {
+		add("suspendJobs", marshal(ifKnown(s.Least.Suspended, s.Most.Suspended)))
 	}
-	if len(s.Least.Limits) == 0 {
-		return fmt.Sprintf(`{"disruption": %s}`, marshal(disruption))
+	if shape.Has(plan.Pool) {
+		disruption := map[string]*string{}
+		for i, reason := range plan.DisruptionReasons {
+			disruption[reason] = ifKnown(s.Least.Disruption[i].String(), s.Most.Disruption[i].String())
+		}
+		add("disruption", marshal(disruption))
 	}
-	limits := map[corev1.ResourceName]*resource.Quantity{}
-	for name := range s.Least.Limits {
-		limits[name] = limitIfKnown(s, name)
+	if len(s.Least.Limits) > 0 {
+		add("limits", marshal(lo.MapValues(s.Least.Limits, func(_ resource.Quantity, name corev1.ResourceName) *resource.Quantity { return limitIfKnown(s, name) })))
 	}
-	return fmt.Sprintf(`{"disruption": %s, "limits": %s}`, marshal(disruption), marshal(limits))
+	return "{" + strings.Join(fields, ", ") + "}"
 }
 
 // ifKnown returns the value that every original gives, or nil.

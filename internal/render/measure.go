@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 )
@@ -17,10 +19,12 @@ type measure struct {
 }
 
 // The levels of these measures only rank the states, and are not shown as numbers.
-const jobsRun, disruptionAllowed = "jobs run", "disruption allowed"
+const awake, jobsRun, disruptionAllowed = "awake", "jobs run", "disruption allowed"
 
 // counted reports whether the levels are numbers worth showing.
-func (m measure) counted() bool { return m.name != jobsRun && m.name != disruptionAllowed }
+func (m measure) counted() bool {
+	return m.name != awake && m.name != jobsRun && m.name != disruptionAllowed
+}
 
 // measures returns what can be drawn of a target, the most important first.
 func measures(t *timeline.Target, line timeline.Timeline) []measure {
@@ -35,20 +39,25 @@ func measures(t *timeline.Target, line timeline.Timeline) []measure {
 		})})
 	}
 	lower := func(v plan.Values) float64 { return float64(v.Min) }
-	switch t.Plan.Shape {
-	case plan.Count:
+	shape := t.Plan.Shape
+	switch {
+	case shape.Has(plan.Sleep):
+		add(awake, lower)
+	case shape.Has(plan.Count):
 		add("replicas", lower)
-	case plan.Bounds:
+	case shape.Has(plan.Bounds):
 		add("min", lower)
-		add("max", func(v plan.Values) float64 { return float64(v.Max) })
-	case plan.Jobs:
+		add("max", func(v plan.Values) float64 { return lo.Ternary(v.Max == plan.NoMax, math.NaN(), float64(v.Max)) })
+	}
+	if shape.Has(plan.Jobs) {
 		add(jobsRun, func(v plan.Values) float64 {
 			if v.Suspended {
 				return 0
 			}
 			return 1
 		})
-	case plan.Pool:
+	}
+	if shape.Has(plan.Pool) {
 		// A count and a percentage cannot be compared, so this only ranks them: a pool is taken to have 100 nodes.
 		add(disruptionAllowed, func(v plan.Values) (mean float64) {
 			for _, allowance := range v.Disruption {
@@ -96,7 +105,7 @@ type usage struct {
 const replicaHours = "replica-hours"
 
 func usageOf(t *timeline.Target, line timeline.Timeline) usage {
-	if t.Missing || t.Plan.Shape != plan.Count && t.Plan.Shape != plan.Bounds {
+	if t.Missing || !t.Plan.Shape.Has(plan.Count|plan.Bounds) {
 		return usage{}
 	}
 	u := usage{unit: replicaHours}

@@ -32,17 +32,28 @@ func Count(n int, noun string) string {
 
 // describe shows a state on one line. What depends on an unknown original is shown as far as it is known.
 func describe(shape plan.Shape, s timeline.State) string {
-	switch {
-	case s.Least.Equal(s.Most):
+	if s.Least.Equal(s.Most) {
 		return shape.Format(s.Least)
-	case shape == plan.Count:
-		return formatRange("replicas", s.Least.Min, s.Most.Min, 0)
-	case shape == plan.Bounds:
-		return formatRange("min", s.Least.Min, s.Most.Min, 1) + " " + formatRange("max", s.Least.Max, s.Most.Max, 1)
-	case shape == plan.Jobs:
-		return "suspendJobs=original"
 	}
 	var parts []string
+	switch {
+	case shape.Has(plan.Count):
+		parts = append(parts, formatRange("replicas", s.Least.Min, s.Most.Min, 0))
+	case shape.Has(plan.Bounds):
+		parts = append(parts, formatRange("min", s.Least.Min, s.Most.Min, 1), formatRange("max", s.Least.Max, s.Most.Max, 1))
+	case shape.Has(plan.Sleep):
+		parts = append(parts, "asleep="+orOriginal(ifKnown(s.Least.Max == 0, s.Most.Max == 0)))
+	}
+	if shape.Has(plan.Jobs) {
+		parts = append(parts, "suspendJobs="+orOriginal(ifKnown(s.Least.Suspended, s.Most.Suspended)))
+	}
+	if shape.Has(plan.Pool) {
+		parts = append(parts, describePool(s)...)
+	}
+	return strings.Join(parts, " ")
+}
+
+func describePool(s timeline.State) (parts []string) {
 	for i, reason := range plan.DisruptionReasons {
 		parts = append(parts, reason+"="+orOriginal(ifKnown(s.Least.Disruption[i], s.Most.Disruption[i])))
 	}
@@ -52,14 +63,17 @@ func describe(shape plan.Shape, s timeline.State) string {
 	for _, name := range slices.Sorted(maps.Keys(s.Least.Limits)) {
 		parts = append(parts, string(name)+"="+orOriginal(limitIfKnown(s, name)))
 	}
-	return strings.Join(parts, " ")
+	return parts
 }
 
 func orOriginal[T any](value *T) string {
 	if value == nil {
 		return "original"
 	}
-	return fmt.Sprint(value)
+	if text, ok := any(value).(fmt.Stringer); ok {
+		return text.String()
+	}
+	return fmt.Sprint(*value)
 }
 
 // formatRange shows a number that depends on an unknown original. The original is at least lowest, and the number lies between least and most.

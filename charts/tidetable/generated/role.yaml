@@ -115,12 +115,24 @@ rules:
   - list
   - watch
 - apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - tidetable
+  - tidetable-custom-targets
+  resources:
+  - clusterroles
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
   - tidetable.dev
   resources:
   - calendars
   - clusterschedules
   - schedules
   - spannerautoscalers
+  - targetkinds
   verbs:
   - get
   - list
@@ -133,6 +145,7 @@ rules:
   - overrides/status
   - schedules/status
   - spannerautoscalers/status
+  - targetkinds/status
   verbs:
   - patch
   - update

@@ -26,7 +26,7 @@ webhooks:
   - apiGroups: [tidetable.dev]
     apiVersions: [v1alpha1]
     operations: [CREATE, UPDATE]
-    resources: [schedules, clusterschedules, overrides, calendars, spannerautoscalers]
+    resources: [schedules, clusterschedules, overrides, calendars, spannerautoscalers, targetkinds]
     scope: "*"
   matchConditions:
   # A write at an edge never waits for the webhook.

@@ -120,7 +120,7 @@ func (c *conversion) sleepSchedules(doc *manifest.Document, spec *sleepInfoSpec,
 	sleep := func(sb *scheduleBuilder, names ...string) {
 		var set v1alpha1.Settings
 		for _, name := range names {
-			if kinds.Builtin.Named(name).Shape == plan.Jobs {
+			if kinds.Builtin.Named(name).Shape.Has(plan.Jobs) {
 				set.SuspendJobs = new(true)
 			} else {
 				set.Replicas = new(int32(0))

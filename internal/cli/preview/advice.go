@@ -20,10 +20,17 @@ const maxPerField = 5
 
 // advise returns the warnings that depend on both a source and its target.
 func (p *Preview) advise(planned ledger.Planned) []manifest.Finding {
-	if len(planned.Sources) == 0 {
-		return nil
-	}
 	var all []manifest.Finding
+	for _, s := range planned.SkippedBy {
+		if s.TargetName != "" {
+			var problems problem.List
+			problems.Warn(source.TargetPath, "%s is skipped: %s", planned.Key.Qualified(), planned.Skip.Message)
+			all = append(all, p.sources[s.Key].doc.Findings(problems)...)
+		}
+	}
+	if len(planned.Sources) == 0 {
+		return all
+	}
 	for _, o := range planned.Objects() {
 		if warning, ok := p.duplicates[o.Ref()]; ok {
 			all = append(all, warning)
@@ -51,7 +58,7 @@ func (p *Preview) obstacles(planned ledger.Planned) []string {
 		if t.Main == nil && !p.live { // the workload may exist, though it is not among the files
 			t.Main = &object.Object{}
 		}
-		texts = append(append(texts, t.Obstacle(planned.Records), t.Guard()), p.gitOpsAdvice(planned)...)
+		texts = append(append(texts, t.Obstacle(planned.Records), t.WhyGuarded(planned.Records)), p.gitOpsAdvice(planned)...)
 	}
 	return lo.Compact(texts)
 }
@@ -110,6 +117,12 @@ func (p *Preview) MissingInputs() []manifest.Finding {
 			}
 		}
 	}
+	skipped := map[*source.Source]*timeline.Target{}
+	for _, t := range p.unscheduled {
+		for _, s := range t.SkippedBy {
+			skipped[s] = t
+		}
+	}
 	var findings []manifest.Finding
 	for _, s := range p.sortedSources() {
 		var problems problem.List
@@ -123,7 +136,9 @@ func (p *Preview) MissingInputs() []manifest.Finding {
 			}
 		case missing[s.Source] != nil && p.live:
 			problems.Warn(source.TargetPath, "%s does not exist; the plan is what it would get", missing[s.Source].Qualified())
-		case selecting[s.Source]:
+		case selecting[s.Source] || skipped[s.Source] != nil && s.TargetName != "":
+		case skipped[s.Source] != nil:
+			problems.Warn(source.TargetPath, "it selects nothing, and skips %s: %s", skipped[s.Source].Qualified(), skipped[s.Source].Skip)
 		case p.live:
 			problems.Warn(source.TargetPath, "it selects nothing")
 		case s.Key.Kind == v1alpha1.KindClusterSchedule:

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -62,6 +64,8 @@ func (r clusterReader) readSourcesAndRecords(ctx context.Context) error {
 		}
 		listed, err := List(ctx, r.client, gvk, r.options.Namespace)
 		switch {
+		case kind == v1alpha1.KindTargetKind && apierrors.IsForbidden(err):
+			r.warn("you may not list TargetKinds, so the plan knows only the catalogue")
 		case meta.IsNoMatchError(err):
 			return errors.New("this cluster does not have Tidetable's CRDs; install Tidetable, or read manifests with -f")
 		case apierrors.IsForbidden(err) && (kind == v1alpha1.KindClusterSchedule || kind == v1alpha1.KindCalendar):
@@ -95,40 +99,47 @@ func (r clusterReader) readSourcesAndRecords(ctx context.Context) error {
 }
 
 func (r clusterReader) listTargets(ctx context.Context, extra []schema.GroupKind) error {
-	table, needed := r.inventory.Kinds(), r.kindsInUse().Insert(extra...)
-	var all []*object.Object
-	read := func(gk schema.GroupKind) error {
-		objects, err := r.client.ListObjects(ctx, table, gk, kube.Scope{Namespace: r.options.Namespace, ClusterScoped: r.inScope(r.options.OperatorNamespace)})
-		all = append(all, objects...)
-		switch {
-		case errors.Is(err, kube.ErrAbsent) || errors.Is(err, kube.ErrUnscalable):
+	needed, optional := r.kindsInUse()
+	needed.Insert(extra...)
+	autoscalers, err := r.listKinds(ctx, r.autoscalerKinds(), needed, len(needed)+len(optional) > 0)
+	if err != nil {
+		return err
+	}
+	others := r.otherKinds(autoscalers).Difference(r.notPermitted.Difference(needed)).Insert(extra...).Difference(r.autoscalerKinds())
+	workloads, err := r.listKinds(ctx, others, needed, len(optional) > 0)
+	for _, o := range slices.Concat(autoscalers, workloads) {
+		if r.notPermitted.Has(o.Kind.GroupKind()) {
+			o.Skip = "the operator may not write its kind; turn that on in the chart's targets, or list it in customTargets"
+		}
+		r.put(o)
+	}
+	return err
+}
+
+// listKinds fails if a kind that is needed cannot be read. With warn, it tells of any other that the caller may not list.
+func (r clusterReader) listKinds(ctx context.Context, toRead, needed sets.Set[schema.GroupKind], warn bool) ([]*object.Object, error) {
+	all := slices.SortedFunc(maps.Keys(toRead), func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+	objects, errs := make([][]*object.Object, len(all)), make([]error, len(all))
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), kube.Concurrency, len(all), func(i int) {
+		kind, err := r.client.Resolve(ctx, r.Kinds(), all[i])
+		if err == nil {
+			objects[i], err = r.client.ListObjects(ctx, kind, kube.Scope{Namespace: r.options.Namespace, ClusterScoped: r.inScope(r.options.OperatorNamespace)})
+		}
+		errs[i] = err
+	})
+	for i, gk := range all {
+		switch err := errs[i]; {
+		case errors.Is(err, kube.ErrAbsent) || errors.Is(err, kube.ErrUnschedulable):
 			if needed.Has(gk) {
 				r.warn("%v", err)
 			}
 		case err != nil && (needed.Has(gk) || !apierrors.IsForbidden(err)):
-			return unreadable(gk.Kind, err)
-		case err != nil && table.GetOrScalable(gk).Autoscaler && len(needed) > 0:
+			return nil, unreadable(gk.Kind, err)
+		case err != nil && warn:
 			r.warnForbidden(gk.Kind)
 		}
-		return nil
 	}
-	for _, kind := range table {
-		if err := read(kind.GroupKind()); err != nil {
-			return err
-		}
-	}
-	for gk := range r.customKinds(all).Insert(extra...) {
-		if table.Get(gk) != nil {
-			continue
-		}
-		if err := read(gk); err != nil {
-			return err
-		}
-	}
-	for _, o := range all {
-		r.put(o)
-	}
-	return nil
+	return slices.Concat(objects...), nil
 }
 
 func (r clusterReader) warnForbidden(kind string) {

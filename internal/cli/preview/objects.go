@@ -7,7 +7,6 @@ import (
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -17,8 +16,6 @@ import (
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
-	"tidetable.dev/tidetable/internal/engine/source"
-	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/parallel"
 )
 
@@ -27,22 +24,26 @@ var (
 	crdKind       = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 )
 
-// readTargets adds the documents that can be scheduled.
+// readTargets adds the documents that may be scheduled, and those of the kinds that the caller wants.
 func (p *Preview) readTargets(docs []*manifest.Document) {
-	known := p.putDocuments(docs, func(gvk schema.GroupVersionKind) *object.Kind { return p.inventory.Kinds().Get(gvk.GroupKind()) })
-	custom := p.customKinds(known)
-	if len(custom) == 0 {
-		return
-	}
-	crds := crdsAmong(docs)
-	scalable := map[schema.GroupVersionKind]*object.Kind{}
-	for _, doc := range docs {
-		if custom.Has(doc.GVK.GroupKind()) && scalable[doc.GVK] == nil {
-			plural, _ := meta.UnsafeGuessKindToResource(doc.GVK)
-			scalable[doc.GVK] = kinds.Scalable(doc.GVK, plural.Resource, crds[doc.GVK.GroupKind()])
+	autoscalerKinds := p.autoscalerKinds()
+	autoscalers := p.putDocuments(docs, func(gvk schema.GroupVersionKind) *object.Kind {
+		if !autoscalerKinds.Has(gvk.GroupKind()) {
+			return nil
+		}
+		return p.Kinds().Get(gvk.GroupKind())
+	})
+	others, crds := p.otherKinds(autoscalers), sync.OnceValue(func() map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition { return crdsAmong(docs) })
+	kindOf := map[schema.GroupVersionKind]*object.Kind{}
+	for _, gvk := range lo.UniqMap(docs, func(doc *manifest.Document, _ int) schema.GroupVersionKind { return doc.GVK }) {
+		switch known, inUse := p.Kinds().Get(gvk.GroupKind()), others.Has(gvk.GroupKind()); {
+		case known == nil && inUse:
+			kindOf[gvk] = kinds.Scalable(gvk, "", crds()[gvk.GroupKind()])
+		case known != nil && !known.Autoscaler && (inUse || p.options.Wanted != nil && p.options.Wanted(known)):
+			kindOf[gvk] = known
 		}
 	}
-	p.putDocuments(docs, func(gvk schema.GroupVersionKind) *object.Kind { return scalable[gvk] })
+	p.putDocuments(docs, func(gvk schema.GroupVersionKind) *object.Kind { return kindOf[gvk] })
 }
 
 func crdsAmong(docs []*manifest.Document) map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition {
@@ -65,34 +66,6 @@ func kindsAmong(docs []*manifest.Document) func(schema.GroupKind) (bool, error) 
 		return given
 	})
 	return func(gk schema.GroupKind) (bool, error) { return given().Has(gk), nil }
-}
-
-// customKinds returns the kinds outside the table that a source, a record or one of the autoscalers refers to.
-func (p *Preview) customKinds(objects []*object.Object) sets.Set[schema.GroupKind] {
-	custom := p.kindsInUse()
-	for _, o := range objects {
-		custom.Insert(o.TargetKey().GroupKind)
-	}
-	for _, kind := range p.inventory.Kinds() {
-		custom.Delete(kind.GroupKind())
-	}
-	return custom
-}
-
-// kindsInUse returns the kinds that a source or a record refers to.
-func (p *Preview) kindsInUse() sets.Set[schema.GroupKind] {
-	used := sets.New[schema.GroupKind]()
-	for _, record := range p.records {
-		used.Insert(target.Records(record.Spec.Objects).Kinds()...)
-	}
-	for _, s := range p.sources {
-		for _, gvk := range s.Kinds {
-			if s.State != source.Absent {
-				used.Insert(gvk.GroupKind())
-			}
-		}
-	}
-	return used
 }
 
 // putDocuments adds the documents for which kindOf returns a kind, and returns their objects.

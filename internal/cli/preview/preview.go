@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/importer"
@@ -27,6 +29,8 @@ type Options struct {
 	// Namespace is for manifests that name none. In a cluster it is the one to read, and "" is all.
 	Namespace         string
 	OperatorNamespace string
+	// Wanted, which may be nil, picks kinds that are read from files even if no source selects them.
+	Wanted func(*object.Kind) bool
 }
 
 // Preview is a set of objects, checked and planned.
@@ -45,6 +49,8 @@ type Preview struct {
 	namespaces map[string]bool
 	sources    map[source.Key]sourceDocument
 	records    map[object.Ref]*v1alpha1.ScheduledTarget
+	// notPermitted are the kinds that, by the sources' statuses, the operator may not write.
+	notPermitted sets.Set[schema.GroupKind]
 	// duplicates are warnings about objects that are given twice, which matter only if they are scheduled.
 	duplicates map[object.Ref]manifest.Finding
 	// unscheduled are the targets that no source selects.
@@ -54,10 +60,11 @@ type Preview struct {
 func newPreview(o Options, live bool) *Preview {
 	return &Preview{
 		options: o, live: live, inventory: target.NewInventory(kinds.Builtin, o.OperatorNamespace),
-		namespaces: map[string]bool{"": true},
-		sources:    map[source.Key]sourceDocument{},
-		records:    map[object.Ref]*v1alpha1.ScheduledTarget{},
-		duplicates: map[object.Ref]manifest.Finding{},
+		namespaces:   map[string]bool{"": true},
+		sources:      map[source.Key]sourceDocument{},
+		records:      map[object.Ref]*v1alpha1.ScheduledTarget{},
+		notPermitted: sets.New[schema.GroupKind](),
+		duplicates:   map[object.Ref]manifest.Finding{},
 	}
 }
 

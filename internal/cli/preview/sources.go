@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -14,6 +15,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/calendar"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
@@ -24,7 +26,7 @@ import (
 
 var tidetableKinds = []string{
 	v1alpha1.KindSchedule, v1alpha1.KindClusterSchedule, v1alpha1.KindOverride,
-	v1alpha1.KindCalendar, v1alpha1.KindSpannerAutoscaler, v1alpha1.KindScheduledTarget,
+	v1alpha1.KindCalendar, v1alpha1.KindSpannerAutoscaler, v1alpha1.KindScheduledTarget, v1alpha1.KindTargetKind,
 }
 
 // sourceDocument is a source, and where it was given.
@@ -42,7 +44,7 @@ type tidetableDocument struct {
 	problems problem.List
 }
 
-// readTidetableObjects checks the documents of Tidetable's kinds, and adds the Calendars, the sources and the records.
+// readTidetableObjects checks the documents of Tidetable's kinds, and adds the TargetKinds, the Calendars, the sources and the records.
 func (p *Preview) readTidetableObjects(docs []*manifest.Document, serves func(schema.GroupKind) (bool, error)) {
 	var all []tidetableDocument
 	for _, doc := range docs {
@@ -58,6 +60,7 @@ func (p *Preview) readTidetableObjects(docs []*manifest.Document, serves func(sc
 			compiled[i], _ = calendar.Compile(&c.Spec, p.options.Now) // validate.Object reports the problems
 		}
 	})
+	p.addTargetKinds(all)
 	env := source.Env{Now: p.options.Now, OperatorNamespace: p.options.OperatorNamespace, Kinds: p.inventory.Kinds(), Calendars: source.Calendars{}, Serves: serves}
 	for i, o := range all {
 		if o.doc.GVK.Kind == v1alpha1.KindCalendar {
@@ -87,6 +90,24 @@ func (p *Preview) readTidetableObjects(docs []*manifest.Document, serves func(sc
 	}
 }
 
+// addTargetKinds takes the last of several with one name, as kubectl apply does.
+func (p *Preview) addTargetKinds(all []tidetableDocument) {
+	compiled := map[string]*object.Kind{}
+	for _, o := range all {
+		if described, ok := o.object.(*v1alpha1.TargetKind); ok {
+			compiled[described.Name] = kinds.Compile(described)
+		}
+	}
+	p.inventory.SetKinds(kinds.Builtin.With(lo.Values(compiled)...))
+	for i, o := range all {
+		if _, ok := o.object.(*v1alpha1.TargetKind); ok && compiled[o.doc.Name].Invalid == nil {
+			if twice := p.Kinds().Get(compiled[o.doc.Name].GroupKind()).Invalid; twice != nil {
+				all[i].problems.Refuse(field.NewPath("spec", "kind"), "%v", twice)
+			}
+		}
+	}
+}
+
 func (p *Preview) decode(o *tidetableDocument) {
 	namespace := cmp.Or(o.doc.Namespace, p.options.Namespace)
 	var obj object.Raw
@@ -101,6 +122,8 @@ func (p *Preview) decode(o *tidetableDocument) {
 		obj = &v1alpha1.ScheduledTarget{}
 	case v1alpha1.KindClusterSchedule:
 		obj, namespace = &v1alpha1.ClusterSchedule{}, metav1.NamespaceNone
+	case v1alpha1.KindTargetKind:
+		obj, namespace = &v1alpha1.TargetKind{}, metav1.NamespaceNone
 	case v1alpha1.KindCalendar:
 		obj, namespace = &v1alpha1.Calendar{}, metav1.NamespaceNone
 	default:
@@ -131,11 +154,24 @@ func (p *Preview) addSourceOrRecord(o tidetableDocument, order int) {
 	if o.source == nil {
 		return
 	}
+	for _, kind := range skippedBy(o.object).NotPermitted {
+		p.notPermitted.Insert(schema.ParseGroupKind(kind))
+	}
 	if _, taken := p.sources[o.source.Key]; taken && o.doc.Name == "" { // each use of a generateName is another object
 		o.source.Key.Name += fmt.Sprint(order)
 	}
 	p.sources[o.source.Key] = sourceDocument{o.source, o.doc, order}
 	p.inventory.PutSource(o.source)
+}
+
+func skippedBy(source object.Raw) v1alpha1.Skipped {
+	switch s := source.(type) {
+	case *v1alpha1.Schedule:
+		return s.Status.Skipped
+	case *v1alpha1.ClusterSchedule:
+		return s.Status.Skipped
+	}
+	return source.(*v1alpha1.Override).Status.Skipped
 }
 
 // sortedSources lists them as they were given.

@@ -7,10 +7,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
+	"github.com/samber/lo"
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -39,37 +44,22 @@ func (t Target) Chosen() bool {
 // Find lists the targets, from the objects and from whatever records are left. It also returns the kinds that Tidetable
 // knows and that the caller may not list.
 func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []string, err error) {
-	inventory := target.NewInventory(kinds.Builtin, r.OperatorNamespace)
+	inventory := target.NewInventory(r.Kinds, r.OperatorNamespace)
 	found, err := r.recorded(ctx, inventory)
 	if err != nil {
 		return nil, nil, err
 	}
-	toRead, err := r.Client.ScalableKinds(ctx)
+	recordedKinds := sets.New[schema.GroupKind]()
+	for _, t := range found {
+		recordedKinds.Insert(t.recordedKinds...)
+	}
+	failures, err := r.readObjects(ctx, inventory, recordedKinds)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, kind := range inventory.Kinds() {
-		toRead.Insert(kind.GroupKind())
-	}
-	for _, t := range found {
-		toRead.Insert(t.recordedKinds...)
-	}
-
-	scope := kube.Scope{Namespace: r.Namespace, ClusterScoped: r.Namespace == "" || r.Namespace == r.OperatorNamespace}
-	failures := map[schema.GroupKind]error{}
-	for gk := range toRead {
-		objects, err := r.Client.ListObjects(ctx, inventory.Kinds(), gk, scope)
-		switch {
-		case apierrors.IsForbidden(err):
-			failures[gk] = err
-			if inventory.Kinds().Get(gk) != nil {
-				forbidden = append(forbidden, gk.Kind)
-			}
-		case err != nil && !errors.Is(err, kube.ErrAbsent):
-			return nil, nil, fmt.Errorf("reading %s: %w", gk, err)
-		}
-		for _, o := range objects {
-			inventory.PutObject(o)
+	for gk := range failures {
+		if r.Kinds.Get(gk) != nil {
+			forbidden = append(forbidden, gk.Kind)
 		}
 	}
 	for _, key := range inventory.MarkedKeys() {
@@ -87,6 +77,60 @@ func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []stri
 	}
 	slices.Sort(forbidden)
 	return targets, forbidden, nil
+}
+
+// readObjects fills the inventory, and returns the error of each kind that the caller may not list.
+func (r *Restorer) readObjects(ctx context.Context, inventory *target.Inventory, recorded sets.Set[schema.GroupKind]) (map[schema.GroupKind]error, error) {
+	served, err := r.Client.ServedKinds(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	forbidden := map[schema.GroupKind]error{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(kube.Concurrency)
+	// A kind that is known or recorded is asked for even if discovery left its group out, so that its failure shows.
+	for gk := range sets.KeySet(served).Union(recorded).Insert(lo.Map(r.Kinds, func(k *object.Kind, _ int) schema.GroupKind { return k.GroupKind() })...) {
+		expected := r.Kinds.Get(gk) != nil || recorded.Has(gk) || served[gk].HasScale
+		if !expected && !isCustom(gk) {
+			continue
+		}
+		group.Go(func() error {
+			objects, err := r.list(ctx, gk, served[gk], expected)
+			mu.Lock()
+			defer mu.Unlock()
+			for _, o := range objects {
+				if expected || o.Annotated() {
+					inventory.PutObject(o)
+				}
+			}
+			if apierrors.IsForbidden(err) {
+				forbidden[gk] = err
+			} else if err != nil && expected && !errors.Is(err, kube.ErrAbsent) {
+				return fmt.Errorf("reading %s: %w", gk, err)
+			}
+			return nil
+		})
+	}
+	return forbidden, group.Wait()
+}
+
+// isCustom reports whether a kind is another project's. A TargetKind that is gone may have described it.
+func isCustom(gk schema.GroupKind) bool {
+	return strings.Contains(gk.Group, ".") && !strings.HasSuffix(gk.Group, ".k8s.io") && gk.Group != v1alpha1.GroupVersion.Group
+}
+
+// list reads a kind that cannot be scheduled as one without fields, so that its records can still be given back.
+func (r *Restorer) list(ctx context.Context, gk schema.GroupKind, served kinds.Served, resolve bool) ([]*object.Object, error) {
+	kind := kinds.Undescribed(served)
+	if resolve {
+		resolved, err := r.Client.Resolve(ctx, r.Kinds, gk)
+		if err != nil && (!errors.Is(err, kube.ErrUnschedulable) || served.Empty()) {
+			return nil, lo.Ternary(errors.Is(err, kube.ErrUnschedulable), kube.ErrAbsent, err)
+		}
+		kind = cmp.Or(resolved, kind)
+	}
+	return r.Client.ListObjects(ctx, kind, kube.Scope{Namespace: r.Namespace, ClusterScoped: r.Namespace == "" || r.Namespace == r.OperatorNamespace})
 }
 
 // recorded returns the targets that have a record. There are none once the CRDs are gone.

@@ -22,6 +22,7 @@ import (
 // Restorer finds and releases targets. It is safe for concurrent use.
 type Restorer struct {
 	Client *kube.Client
+	Kinds  kinds.Table
 	// Namespace is the one to restore, or "" for all. NodePools belong to the operator's.
 	Namespace, OperatorNamespace string
 	// DryRun reads, but writes nothing.
@@ -33,7 +34,7 @@ func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 	if t.unreadable != nil {
 		return nil, t.unreadable
 	}
-	c := &releaseClient{Client: r.Client, dryRun: r.DryRun, inventory: target.NewInventory(kinds.Builtin, r.OperatorNamespace)}
+	c := &releaseClient{Client: r.Client, dryRun: r.DryRun, inventory: target.NewInventory(r.Kinds, r.OperatorNamespace)}
 	for _, o := range t.objects {
 		c.inventory.PutObject(o)
 	}
@@ -48,8 +49,8 @@ func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 		return c.writes, err
 	case result.Blocked != "":
 		return c.writes, errors.New(result.Blocked)
-	case result.Guarded() && entry.Holds():
-		return c.writes, errors.New(result.Guard())
+	case result.Guard().Message != "" && entry.Holds():
+		return c.writes, errors.New(cmp.Or(result.WhyGuarded(entry.Records()), result.Guard().Message))
 	case entry.Stored() != nil: // the annotations are removed only after the record
 		if err := c.DeleteRecord(ctx, entry.Stored()); client.IgnoreNotFound(err) != nil {
 			return c.writes, err
@@ -57,7 +58,7 @@ func (r *Restorer) Release(ctx context.Context, t Target) ([]string, error) {
 		result, err = ledger.Open(t.Key, nil).ApplyAndAnnotate(ctx, c)
 	}
 	if err == nil && slices.ContainsFunc(result.Objects(), (*object.Object).Annotated) {
-		err = errors.New(result.Unannotated)
+		err = errors.New(cmp.Or(result.Unannotated, "its annotation has the original of a field that no TargetKind describes, and anyone could have written that; give its TargetKind with -f"))
 	}
 	return c.writes, err
 }
@@ -87,7 +88,7 @@ func (c *releaseClient) Patch(ctx context.Context, patch object.Patch) (err erro
 	for _, field := range patch.Fields {
 		c.writes = append(c.writes, fmt.Sprintf("%s %s=%s", o.Ref().Qualified(), field.Name, cmp.Or(field.Value, "(absent)")))
 	}
-	if !c.dryRun && patch.Scales() && o.Fields[0].Writer == object.Tidetable { // giving up the field needs the whole object's managedFields
+	if !c.dryRun && patch.Scales() && (!o.Kind.UsesScale() || o.Fields[0].Writer == object.Tidetable) { // giving up the field needs the whole object's managedFields
 		return c.Refresh(ctx, o)
 	}
 	return nil

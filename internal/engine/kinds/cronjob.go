@@ -2,9 +2,9 @@ package kinds
 
 import (
 	"slices"
-	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
@@ -13,33 +13,30 @@ import (
 
 const suspend, noDeadline = "suspend", "no startingDeadlineSeconds"
 
-// cronJob is suspended and resumed.
-var cronJob = &object.Kind{
-	GroupVersionKind: batchv1.SchemeGroupVersion.WithKind("CronJob"),
-	Resource:         "cronjobs", ShortName: "cj", Shape: plan.Jobs,
-	NewTyped: func() object.Raw { return &batchv1.CronJob{} },
-	Path:     inSpec,
-	Accepts:  func(f object.Field) bool { return f.Name == suspend && (f.Value == "true" || f.Value == "false") },
-	ReadFields: func(o *object.Object, raw object.Raw) {
-		spec := &raw.(*batchv1.CronJob).Spec
-		suspended := spec.Suspend != nil && *spec.Suspend
-		o.Fields = object.Fields{{Name: suspend, Value: strconv.FormatBool(suspended)}}
-		if n, ok := downscalerOriginal(raw); ok && n > 0 && suspended {
-			o.Downscaler = &object.DownscalerState{Field: suspend, Original: "false", Asleep: true}
-		}
-		if spec.StartingDeadlineSeconds == nil {
-			o.Detail = noDeadline
-		}
+var cronJob = addition{
+	kind:        schema.GroupKind{Group: batchv1.GroupName, Kind: "CronJob"},
+	storedNames: map[string]string{"spec.suspend": suspend},
+	complete: func(kind *object.Kind) {
+		kind.NewTyped = func() object.Raw { return &batchv1.CronJob{} }
+		kind.Advise = warnOfMissedRun
+		defaultTo(kind, object.Field{Name: suspend, Value: "false"})
+		alsoRead(kind, func(o *object.Object, raw object.Raw) {
+			if raw.(*batchv1.CronJob).Spec.StartingDeadlineSeconds == nil {
+				o.Detail = noDeadline
+			}
+		})
 	},
-	Values: func(f object.Fields) plan.Values { return plan.Values{Suspended: f.Get(suspend).Value == "true"} },
-	Fields: func(v plan.Values, _ object.Fields) object.Fields {
-		return object.Fields{{Name: suspend, Value: strconv.FormatBool(v.Suspended)}}
-	},
-	Advise: func(o *object.Object, _ object.Fields, rules []*plan.Rule, problems *problem.List) {
-		i := slices.IndexFunc(rules, func(r *plan.Rule) bool { return r.Set.SuspendJobs != nil })
-		if i >= 0 && o.Detail == noDeadline {
-			problems.Warn(rules[i].SetPath().Child("suspendJobs"),
-				"when %s is resumed, its last missed run starts at once; to skip that run give it startingDeadlineSeconds: 60", o.Ref().Qualified())
-		}
-	},
+}
+
+var job = addition{
+	kind:     schema.GroupKind{Group: batchv1.GroupName, Kind: "Job"},
+	complete: func(kind *object.Kind) { kind.AlwaysReadable = true }, // for an Override's whileJob
+}
+
+func warnOfMissedRun(o *object.Object, _ object.Fields, rules []*plan.Rule, problems *problem.List) {
+	i := slices.IndexFunc(rules, func(r *plan.Rule) bool { return r.Set.SuspendJobs != nil })
+	if i >= 0 && o.Detail == noDeadline {
+		problems.Warn(rules[i].SetPath().Child("suspendJobs"),
+			"when %s is resumed, its last missed run starts at once; to skip that run give it startingDeadlineSeconds: 60", o.Ref().Qualified())
+	}
 }

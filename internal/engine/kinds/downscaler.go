@@ -5,9 +5,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
 // downscalerOriginal reads the annotation in which both kube-downscalers keep what they replaced.
@@ -24,11 +26,28 @@ func downtimeCount(raw object.Raw, original int32) int32 {
 	return int32(n)
 }
 
-// readDownscalerCount is for a kind whose first field a downscaler lowers, but never below lowest.
-func readDownscalerCount(o *object.Object, raw object.Raw, lowest int32) {
-	name := o.Fields[0].Name
-	live := o.Fields.Int(name, 1)
-	if n, ok := downscalerOriginal(raw); ok && n > live {
-		o.Downscaler = &object.DownscalerState{Field: name, Original: strconv.Itoa(int(n)), Count: live, Asleep: live == max(lowest, downtimeCount(raw, n))}
+// readDownscaler notes the original that a downscaler left on an object.
+func readDownscaler(o *object.Object, raw object.Raw) {
+	n, ok := downscalerOriginal(raw)
+	if !ok || len(o.Fields) == 0 {
+		return
+	}
+	switch first := o.Fields[0]; {
+	case o.Fields.Has(pausedReplicas):
+		if o.Fields.Get(pausedReplicas).Value == "" {
+			return
+		}
+		pausedAt, _ := strconv.ParseInt(raw.GetAnnotations()[pausedReplicas], 10, 32)
+		o.Downscaler = &object.DownscalerState{Field: pausedReplicas, Count: int32(pausedAt), Asleep: int32(pausedAt) == downtimeCount(raw, n)}
+		if n >= 0 {
+			o.Downscaler.Original = strconv.Quote(strconv.Itoa(int(n)))
+		}
+	case o.Shape == plan.Jobs && first.Value == "true" && n > 0:
+		o.Downscaler = &object.DownscalerState{Field: first.Name, Original: "false", Asleep: true}
+	case o.Shape.Has(plan.Count | plan.Bounds):
+		lowest := lo.Ternary[int32](o.Kind.OffAtZero, 1, 0)
+		if live := o.Fields.Int(first.Name, 1); n > live {
+			o.Downscaler = &object.DownscalerState{Field: first.Name, Original: strconv.Itoa(int(n)), Count: live, Asleep: live == max(lowest, downtimeCount(raw, n))}
+		}
 	}
 }

@@ -1,53 +1,47 @@
 package kinds
 
 import (
+	"cmp"
+	"encoding/json"
+
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
-const minReplicas, maxReplicas = "minReplicas", "maxReplicas"
+var hpaNames = map[string]string{"spec.minReplicas": "minReplicas", "spec.maxReplicas": "maxReplicas"}
 
-// hpa has its bounds moved. It cannot sleep itself, but stays off while its workload is at zero.
-var hpa = withHPABounds(&object.Kind{
-	GroupVersionKind: autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler"),
-	Resource:         "horizontalpodautoscalers", ShortName: "hpa",
-	InEveryCluster: true, ManagedBy: scaledObject,
-	NewTyped: func() object.Raw { return &autoscalingv2.HorizontalPodAutoscaler{} },
-	ReadFields: func(o *object.Object, raw object.Raw) {
-		spec := &raw.(*autoscalingv2.HorizontalPodAutoscaler).Spec
-		o.Fields = object.Fields{intField(minReplicas, spec.MinReplicas), intField(maxReplicas, &spec.MaxReplicas)}
-		o.ScaleTarget = scaleTarget(spec.ScaleTargetRef.APIVersion, spec.ScaleTargetRef.Kind, spec.ScaleTargetRef.Name)
-		if o.Labels["app.kubernetes.io/managed-by"] == "keda-operator" { // a restored backup has no ownerReferences
-			o.Controller = scaledObject.Kind
-		}
-		readDownscalerCount(o, raw, 1)
+var hpa = addition{
+	kind: schema.GroupKind{Group: autoscalingv2.GroupName, Kind: "HorizontalPodAutoscaler"}, storedNames: hpaNames, fixed: true,
+	complete: func(kind *object.Kind) {
+		completeHPA(kind)
+		kind.InEveryCluster, kind.ManagedBy = true, scaledObject.kind
+		kind.NewTyped = func() object.Raw { return &autoscalingv2.HorizontalPodAutoscaler{} }
+		alsoRead(kind, func(o *object.Object, _ object.Raw) {
+			if o.Labels["app.kubernetes.io/managed-by"] == "keda-operator" && !o.Managed() { // a restored backup has no ownerReferences
+				o.Controller = &v1alpha1.ObjectRef{Kind: scaledObject.kind.Kind}
+			}
+		})
 	},
-})
+}
 
-// federatedHPA is Karmada's HPA.
-var federatedHPA = withHPABounds(&object.Kind{
-	GroupVersionKind: schema.GroupVersionKind{Group: "autoscaling.karmada.io", Version: "v1alpha1", Kind: "FederatedHPA"},
-	Resource:         "federatedhpas", ShortName: "fhpa",
-	ReadFields: func(o *object.Object, raw object.Raw) {
-		readFields(o, raw, minReplicas, maxReplicas)
-		o.ScaleTarget = scaleTargetRef(raw)
-	},
-})
+var federatedHPA = addition{
+	kind: schema.GroupKind{Group: "autoscaling.karmada.io", Kind: "FederatedHPA"}, storedNames: hpaNames, fixed: true, complete: completeHPA,
+}
 
-func withHPABounds(kind *object.Kind) *object.Kind {
-	kind.Shape, kind.Autoscaler, kind.OffAtZero = plan.Bounds, true, true
-	kind.Path, kind.Accepts = inSpec, counts(minReplicas, maxReplicas)
-	kind.Values = func(f object.Fields) plan.Values {
-		return plan.Values{Min: f.Int(minReplicas, 1), Max: f.Int(maxReplicas, 1)}
-	}
+// completeHPA is for an autoscaler that cannot sleep itself, but stays off while its workload is at zero.
+func completeHPA(kind *object.Kind) {
+	makeAutoscaler(kind)
+	kind.OffAtZero = true
+	write := kind.Fields
 	kind.Fields = func(v plan.Values, original object.Fields) object.Fields {
 		if v.Max == 0 {
 			return original
 		}
-		return object.Fields{intOrOriginal(original, minReplicas, v.Min, 1), intOrOriginal(original, maxReplicas, v.Max, 1)}
+		return write(v, original)
 	}
 	kind.Normalize = func(v, original plan.Values) plan.Values {
 		if v.Max > 0 && v.Min == 0 { // only an HPA that already scales to zero may do so
@@ -55,5 +49,16 @@ func withHPABounds(kind *object.Kind) *object.Kind {
 		}
 		return v
 	}
-	return kind
+}
+
+var scaleTargetRef = object.PathOf("spec", "scaleTargetRef")
+
+// makeAutoscaler fills in KEDA's defaults for the workload.
+func makeAutoscaler(kind *object.Kind) {
+	kind.Autoscaler = true
+	alsoRead(kind, func(o *object.Object, raw object.Raw) {
+		var ref v1alpha1.ObjectRef
+		_ = json.Unmarshal([]byte(scaleTargetRef.Read(object.Content(raw))), &ref) // anything else names no workload
+		o.ScaleTarget = &v1alpha1.ObjectRef{APIVersion: cmp.Or(ref.APIVersion, "apps/v1"), Kind: cmp.Or(ref.Kind, deployment.kind.Kind), Name: ref.Name}
+	})
 }

@@ -55,11 +55,11 @@ func TestValuesAndFields(t *testing.T) {
 	} {
 		o := fixture.Object(t, c.object)
 		original := o.Kind.Values(o.Fields)
-		if subject := o.Kind.Subject(original); subject.Normalize != nil {
+		if subject := o.Kind.Subject(o.Shape, original); subject.Normalize != nil {
 			c.planned = subject.Normalize(c.planned)
 		}
 		fields := o.Kind.Fields(c.planned, o.Fields)
-		if values := o.Kind.Shape.Format(original); values != c.values || show(fields) != c.fields {
+		if values := o.Shape.Format(original); values != c.values || show(fields) != c.fields {
 			t.Errorf("%s is read as %q and written as %q, want %q and %q", o.Ref(), values, show(fields), c.values, c.fields)
 		}
 		for _, field := range append(fields, o.Fields...) {
@@ -72,7 +72,7 @@ func TestValuesAndFields(t *testing.T) {
 
 func TestWhatElseIsRead(t *testing.T) {
 	const retention, saved = "spec.persistentVolumeClaimRetentionPolicy.whenScaled", "downscaler/original-replicas"
-	guarded := func(o *object.Object) bool { return o.Guard != "" }
+	guarded := func(o *object.Object) bool { return o.Guard.Message != "" }
 	asleep := func(o *object.Object) bool { return o.Downscaler != nil && o.Downscaler.Asleep }
 	noSleep := func(o *object.Object) bool { return o.Kind.Obstacles(o, o.Fields).Sleep != "" }
 	noMin := func(o *object.Object) bool { return o.Kind.Obstacles(o, o.Fields).Min != "" }
@@ -86,7 +86,7 @@ func TestWhatElseIsRead(t *testing.T) {
 		{build.StatefulSet("db").WhenScaled("Delete"), guarded, true},
 		{build.StatefulSet("db").WhenScaled("Retain"), guarded, false},
 		{build.StatefulSet("db").WhenScaled("Delete").Annotation(v1alpha1.AllowDataLossAnnotation, "true"), guarded, false},
-		{build.Custom("apps.kruise.io/v1beta1", "StatefulSet", "db").Field(retention, "Delete"), guarded, true},
+		{build.Custom("apps.pingcap.com/v1", "StatefulSet", "db").Field(retention, "Delete"), guarded, true},
 		{build.HPA("web").Label("app.kubernetes.io/managed-by", "keda-operator"), (*object.Object).Managed, true},
 		{build.HPA("web"), (*object.Object).Managed, false},
 		{build.ScaledObject("web"), scalesWeb, true},
@@ -137,8 +137,8 @@ func TestAdviceAndChecks(t *testing.T) {
 func TestBudgetsWrittenAheadCanBeTakenOutAgain(t *testing.T) {
 	o := fixture.Object(t, build.NodePool("general").Budgets(build.Budget{Nodes: "5"}, build.Budget{Nodes: "1", Schedule: "0 3 * * *", Duration: "1h"}))
 	freeze := fixture.Source(build.ClusterSchedule("s").Target("NodePool", "general").Rule("sale", build.Between(fixture.Hour(48), fixture.Hour(72)), build.Disruption("0")))
-	ahead := o.Kind.Ahead.Write(plan.New(o.Kind.Subject(o.Kind.Values(o.Fields)), []*plan.RuleSet{freeze.RuleSet}), o.Fields, fixture.Monday)
-	if strictest := o.Kind.Ahead.Strictest(object.Fields{ahead.Field}).Disruption.String(); !ahead.Dated || strictest != "disruption=0" {
+	ahead := o.Kind.Ahead.Write(plan.New(o.Kind.Subject(o.Shape, o.Kind.Values(o.Fields)), []*plan.RuleSet{freeze.RuleSet}), o.Fields, fixture.Monday)
+	if strictest := o.Kind.Ahead.Strictest(object.Fields{ahead.Field}).String(); !ahead.Dated || strictest != "disruption=0" {
 		t.Errorf("wrote %+v, of which the strictest is %s", ahead, strictest)
 	}
 	if ceilings := o.Kind.Ahead.Ceilings(o.Name, o.Fields); len(ceilings) != 1 || ceilings[0].ID != "NodePool/general/budgets[1]" {
@@ -163,7 +163,7 @@ func TestScalableFollowsTheCRD(t *testing.T) {
 func TestEveryKindIsFoundByItsNames(t *testing.T) {
 	table := kinds.Builtin
 	for _, kind := range table {
-		if table.Named(kind.Kind) != kind || table.GetOrScalable(kind.GroupKind()) != kind || kind.ShortName != "" && table.ShortNamed(kind.ShortName) != kind {
+		if table.Named(kind.Kind) != kind && !kind.NeedsAPIVersion || table.GetOrScalable(kind.GroupKind()) != kind || kind.ShortName != "" && table.ShortNamed(kind.ShortName) != kind {
 			t.Errorf("%s is hidden by another kind", kind.Kind)
 		}
 	}

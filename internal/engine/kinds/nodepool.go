@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,62 +23,93 @@ import (
 	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
-const budgets, limitPrefix = "budgets", "limits."
+const poolCount, budgets, limitPrefix = "spec.replicas", "budgets", "limits."
 
-// nodePool has its limits set at each edge, and its disruption budgets written ahead of time.
-var nodePool = &object.Kind{
-	GroupVersionKind: schema.GroupVersionKind{Group: "karpenter.sh", Version: "v1", Kind: "NodePool"},
-	Resource:         "nodepools", ClusterScoped: true, Shape: plan.Pool,
-	Path: func(field string) []string {
-		if name, ok := strings.CutPrefix(field, limitPrefix); ok {
-			return []string{"spec", "limits", name}
+var budgetsPath, limitsPath = object.PathOf("spec", "disruption", budgets), object.PathOf("spec", "limits")
+
+// nodePool has its limits set at each edge, and its disruption budgets written ahead of time. A static one has a count too.
+var nodePool = addition{
+	kind: schema.GroupKind{Group: "karpenter.sh", Kind: "NodePool"}, fixed: true,
+	complete: func(kind *object.Kind) {
+		count := *kind
+		kind.Shape, kind.Writes = kind.Shape|plan.Pool, append(kind.Writes, budgetsPath, limitsPath)
+		kind.Ahead, kind.Advise, kind.Obstacles = budgetWriter, advisePool, poolObstacles
+		kind.Path = func(name string) object.Path { return lo.Ternary(name == poolCount, count.Path(name), poolPath(name)) }
+		kind.Accepts = func(f object.Field) bool { return count.Accepts(f) || poolAccepts(f) }
+		alsoRead(kind, readPool)
+		kind.Values = func(f object.Fields) plan.Values {
+			v := count.Values(f)
+			v.Disruption, v.Limits = budget.Parse(f.Get(budgets).Value).Unscheduled(), limitsOf(f)
+			return v
 		}
-		return []string{"spec", "disruption", field}
-	},
-	Accepts: func(f object.Field) bool {
-		if f.Name == budgets {
-			return f.Value == "" || f.Value[0] == '['
-		}
-		return strings.HasPrefix(f.Name, limitPrefix) && (f.Value == "" || limitsOf(object.Fields{f}) != nil)
-	},
-	ReadFields: func(o *object.Object, raw object.Raw) {
-		readFields(o, raw, budgets)
-		limits, _, _ := unstructured.NestedMap(content(raw), "spec", "limits")
-		for _, name := range slices.Sorted(maps.Keys(limits)) {
-			readFields(o, raw, limitPrefix+name)
-		}
-		expiry, _, _ := unstructured.NestedString(content(raw), "spec", "template", "spec", "expireAfter")
-		if expiry != "Never" {
-			o.Detail = cmp.Or(expiry, "720h")
-		}
-	},
-	Values: func(f object.Fields) plan.Values {
-		return plan.Values{Disruption: budget.Parse(f.Get(budgets).Value).Unscheduled(), Limits: limitsOf(f)}
-	},
-	Fields: func(v plan.Values, original object.Fields) object.Fields {
-		var fields object.Fields
-		own := limitsOf(original)
-		for _, name := range slices.Sorted(maps.Keys(v.Limits)) {
-			field, limit := original.Get(limitPrefix+string(name)), v.Limits[name]
-			if was, ok := own[name]; !ok || !was.Equal(limit) {
-				field.Value = strconv.Quote(limit.String())
+		kind.Fields = func(v plan.Values, original object.Fields) object.Fields {
+			if original.Get(poolCount).Value == "" {
+				return limitFields(v.Limits, original)
 			}
-			fields = append(fields, field)
-		}
-		return fields
-	},
-	Ahead: budgetWriter,
-	Advise: func(o *object.Object, original object.Fields, rules []*plan.Rule, problems *problem.List) {
-		for _, b := range budget.Parse(original.Get(budgets).Value) {
-			if err := b.Check(); err != nil {
-				problems.Warn(field.NewPath("spec", "target"), "%s: %v", o.Ref(), err)
-			}
-		}
-		if i := slices.IndexFunc(rules, (*plan.Rule).Freezes); i >= 0 && o.Detail != "" {
-			problems.Warn(rules[i].SetPath().Child("disruption"),
-				"nodes of %s expire after %s, and expiry ignores budgets; for a full freeze the pool needs expireAfter: Never", o.Ref(), o.Detail)
+			return append(limitFields(v.Limits, original), count.Fields(v, original)...)
 		}
 	},
+}
+
+func poolPath(name string) object.Path {
+	if resourceName, ok := strings.CutPrefix(name, limitPrefix); ok {
+		return object.PathOf("spec", "limits", resourceName)
+	}
+	return lo.Ternary(name == budgets, budgetsPath, nil)
+}
+
+func poolAccepts(f object.Field) bool {
+	if f.Name == budgets {
+		return f.Value == "" || f.Value[0] == '['
+	}
+	return strings.HasPrefix(f.Name, limitPrefix) && (f.Value == "" || limitsOf(object.Fields{f}) != nil)
+}
+
+func readPool(o *object.Object, raw object.Raw) {
+	if o.Fields.Get(poolCount).Value == "" { // Karpenter lets nobody add a count to a pool
+		o.Shape, o.Fields = plan.Pool, nil
+	}
+	content, fields := object.Content(raw), raw.(*unstructured.Unstructured).Object
+	o.Fields = append(o.Fields, o.ReadField(budgets, content))
+	limits, _, _ := unstructured.NestedMap(fields, "spec", "limits")
+	for _, name := range slices.Sorted(maps.Keys(limits)) {
+		o.Fields = append(o.Fields, o.ReadField(limitPrefix+name, content))
+	}
+	if expiry, _, _ := unstructured.NestedString(fields, "spec", "template", "spec", "expireAfter"); expiry != "Never" {
+		o.Detail = cmp.Or(expiry, "720h")
+	}
+}
+
+func limitFields(limits corev1.ResourceList, original object.Fields) object.Fields {
+	var fields object.Fields
+	own := limitsOf(original)
+	for _, name := range slices.Sorted(maps.Keys(limits)) {
+		field, limit := original.Get(limitPrefix+string(name)), limits[name]
+		if was, ok := own[name]; !ok || !was.Equal(limit) {
+			field.Value = strconv.Quote(limit.String())
+		}
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+func advisePool(o *object.Object, original object.Fields, rules []*plan.Rule, problems *problem.List) {
+	for _, b := range budget.Parse(original.Get(budgets).Value) {
+		if err := b.Check(); err != nil {
+			problems.Warn(field.NewPath("spec", "target"), "%s: %v", o.Ref(), err)
+		}
+	}
+	if i := slices.IndexFunc(rules, (*plan.Rule).Freezes); i >= 0 && o.Detail != "" {
+		problems.Warn(rules[i].SetPath().Child("disruption"),
+			"nodes of %s expire after %s, and expiry ignores budgets; for a full freeze the pool needs expireAfter: Never", o.Ref(), o.Detail)
+	}
+}
+
+func poolObstacles(o *object.Object, _ object.Fields) object.Obstacles {
+	if o.Shape.Has(plan.Count) {
+		return object.Obstacles{}
+	}
+	return object.Obstacles{Count: "only a static pool has replicas, and Karpenter lets nobody add them; set limits, or use a CapacityBuffer"}
 }
 
 var budgetWriter = &object.AheadWriter{
@@ -92,9 +124,7 @@ var budgetWriter = &object.AheadWriter{
 	Ceilings: func(name string, original object.Fields) []*plan.Rule {
 		return budget.Parse(original.Get(budgets).Value).Ceilings("NodePool/" + name)
 	},
-	Strictest: func(f object.Fields) plan.Values {
-		return plan.Values{Disruption: budget.Parse(f.Get(budgets).Value).Strictest(), Limits: limitsOf(f)}
-	},
+	Strictest: func(f object.Fields) plan.Disruption { return budget.Parse(f.Get(budgets).Value).Strictest() },
 	Strip: func(live string, record *v1alpha1.FieldRecord) string {
 		if record.Name != budgets {
 			return live

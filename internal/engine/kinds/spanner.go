@@ -4,54 +4,50 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
-// spannerAutoscaler has its bounds moved. It has no workload, and cannot sleep.
-var spannerAutoscaler = &object.Kind{
-	GroupVersionKind: v1alpha1.GroupVersion.WithKind(v1alpha1.KindSpannerAutoscaler),
-	Resource:         "spannerautoscalers", Shape: plan.Bounds,
-	Unit: "unit", ReadyTimeout: 2 * time.Hour,
-	NewTyped: func() object.Raw { return &v1alpha1.SpannerAutoscaler{} },
-	Path:     func(field string) []string { return []string{"spec", "processingUnits", field} },
-	Accepts:  func(f object.Field) bool { return f.Value != "" && counts("min", "max")(f) },
-	ReadFields: func(o *object.Object, raw object.Raw) {
-		a := raw.(*v1alpha1.SpannerAutoscaler)
-		o.Fields = object.Fields{intField("min", &a.Spec.ProcessingUnits.Min), intField("max", &a.Spec.ProcessingUnits.Max)}
-		if a.Status.ObservedGeneration == a.Generation {
-			o.Ready = a.Status.ProcessingUnits
+// spannerAutoscaler has no workload, and cannot sleep.
+var spannerAutoscaler = addition{
+	kind: v1alpha1.GroupVersion.WithKind(v1alpha1.KindSpannerAutoscaler).GroupKind(), fixed: true,
+	storedNames: map[string]string{"spec.processingUnits.min": "min", "spec.processingUnits.max": "max"},
+	complete: func(kind *object.Kind) {
+		kind.NewTyped = func() object.Raw { return &v1alpha1.SpannerAutoscaler{} }
+		kind.ReadyTimeout, kind.CheckRule = 2*time.Hour, checkUnits
+		kind.Normalize = func(v, _ plan.Values) plan.Values { return legalUnits(v) }
+		accepts, write := kind.Accepts, kind.Fields
+		kind.Accepts = func(f object.Field) bool { return f.Value != "" && accepts(f) }
+		kind.Fields = func(v plan.Values, original object.Fields) object.Fields {
+			return write(withOriginalUnits(v, kind.Values(original)), original)
 		}
 	},
-	Values: func(f object.Fields) plan.Values { return plan.Values{Min: f.Int("min", 0), Max: f.Int("max", 0)} },
-	Fields: func(v plan.Values, original object.Fields) object.Fields {
-		size := func(name string, n int32) object.Field {
-			if v1alpha1.LegalProcessingUnits(original.Int(name, 0)) == n {
-				return original.Get(name)
-			}
-			return intField(name, &n)
+}
+
+func legalUnits(v plan.Values) plan.Values {
+	return plan.Values{Min: v1alpha1.LegalProcessingUnits(v.Min), Max: v1alpha1.LegalProcessingUnits(v.Max)}
+}
+
+// withOriginalUnits keeps an original that rounds to the planned size, unless it lies below the other bound.
+func withOriginalUnits(v, original plan.Values) plan.Values {
+	rounded := legalUnits(original)
+	kept := plan.Values{Min: lo.Ternary(rounded.Min == v.Min, original.Min, v.Min), Max: lo.Ternary(rounded.Max == v.Max, original.Max, v.Max)}
+	return lo.Ternary(kept.Min > kept.Max, v, kept)
+}
+
+func checkUnits(rule *plan.Rule, problems *problem.List) {
+	units := func(name string, n *int32) {
+		if n != nil && *n >= 0 && *n < v1alpha1.MinProcessingUnits {
+			problems.Refuse(rule.SetPath().Child(name), "%d is below 100 processing units, the smallest size; a node is 1000, so write %d",
+				*n, cmp.Or(*n*v1alpha1.NodeProcessingUnits, v1alpha1.MinProcessingUnits))
 		}
-		fields := object.Fields{size("min", v.Min), size("max", v.Max)}
-		if fields.Int("min", 0) > fields.Int("max", 0) { // an unrounded original may lie below the other bound
-			return object.Fields{intField("min", &v.Min), intField("max", &v.Max)}
-		}
-		return fields
-	},
-	Normalize: func(v, _ plan.Values) plan.Values {
-		return plan.Values{Min: v1alpha1.LegalProcessingUnits(v.Min), Max: v1alpha1.LegalProcessingUnits(v.Max)}
-	},
-	CheckRule: func(rule *plan.Rule, problems *problem.List) {
-		units := func(name string, n *int32) {
-			if n != nil && *n >= 0 && *n < v1alpha1.MinProcessingUnits {
-				problems.Refuse(rule.SetPath().Child(name), "%d is below 100 processing units, the smallest size; a node is 1000, so write %d",
-					*n, cmp.Or(*n*v1alpha1.NodeProcessingUnits, v1alpha1.MinProcessingUnits))
-			}
-		}
-		units("replicas", rule.Set.Replicas)
-		units("min", rule.Set.Min)
-		units("max", rule.Set.Max)
-		units("add", rule.Set.Add)
-	},
+	}
+	units("replicas", rule.Set.Replicas)
+	units("min", rule.Set.Min)
+	units("max", rule.Set.Max)
+	units("add", rule.Set.Add)
 }

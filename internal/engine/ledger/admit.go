@@ -19,7 +19,9 @@ func Admit(obs Observed, record *v1alpha1.ScheduledTarget, d *object.Deploy, now
 		return d.Patch(nil, nil), nil
 	}
 	o := new(*d.Old)
-	o.Guard = d.New.Guard
+	if o.Guard.Message != d.New.Guard.Message {
+		o.Guard = d.New.Guard
+	}
 	if obs.Main != nil && obs.Main.Ref() == o.Ref() {
 		obs.Main = o
 	} else {
@@ -56,7 +58,8 @@ func Admit(obs Observed, record *v1alpha1.ScheduledTarget, d *object.Deploy, now
 func (e *Entry) kept(d *object.Deploy, desired []object.Desired) []object.Desired {
 	// A guard stops only Tidetable, so a deploy may lower what Tidetable has not raised.
 	raised := func(f object.Field) bool { return object.Value(f.Value) != d.Original(f.Name).Value }
-	if p := e.forecast.plan; p.KeepDrift && !p.Guarded || p.Guarded && !slices.ContainsFunc(d.Old.Fields, raised) {
+	guarded := e.forecast.plan.Guard.AllowsNothing()
+	if d.New.Skip != "" || e.forecast.plan.KeepDrift && !guarded || guarded && !slices.ContainsFunc(d.Old.Fields, raised) {
 		return nil
 	}
 	var held, changed []object.Desired
@@ -83,8 +86,8 @@ func (e *Entry) kept(d *object.Deploy, desired []object.Desired) []object.Desire
 
 // heldWarning tells the deployer that a field is held, until when, and why.
 func (e *Entry) heldWarning(result *Result, held object.Desired) string {
-	if result.Guarded() {
-		return result.Guard()
+	if why := result.WhyGuarded(e.Records()); why != "" {
+		return why
 	}
 	value, original := held.Value, shorten(e.field(held.Object, held.Field).Original)
 	if held.Autoscaled {

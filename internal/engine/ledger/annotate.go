@@ -93,7 +93,7 @@ func (a *annotator) annotation(result *Result, o *object.Object, desired []objec
 	return object.Patch{}, false
 }
 
-// annotationText returns "" for an object that is released. A count's lists the coming steps if they are asked for,
+// annotationText is as a rule "" for an object that is released. A count's lists the coming steps if they are asked for,
 // or if it has to be written anyway.
 func (a *annotator) annotationText(result *Result, o *object.Object, desired []object.Desired, withComing bool) string {
 	chosen := result.chosen() && !slices.Contains(result.FormerAutoscalers, o)
@@ -101,7 +101,7 @@ func (a *annotator) annotationText(result *Result, o *object.Object, desired []o
 		if o.Annotated() && a.record.releaseUnstored(o) {
 			return o.AnnotationFor(a.record.Records().Originals(o), nil)
 		}
-		return ""
+		return o.AnnotationOnRelease()
 	}
 	text := o.AnnotationFor(a.record.Records().Originals(o), desired)
 	if !o.Kind.UsesScale() || !withComing && text == o.Annotation.Text {

@@ -14,7 +14,7 @@ import (
 )
 
 // maxSteps is far more than a target needs, unless others write to it faster than it can be read.
-const maxSteps = 24
+const maxSteps = 32
 
 // Apply gives the target its present values. It writes annotations and the record only where a held value needs them first.
 func (e *Entry) Apply(ctx context.Context, c Client) (Result, error) { return e.apply(ctx, c, false) }
@@ -56,6 +56,9 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 		if err = c.Refresh(ctx, old); err == nil {
 			e.Records().Object(old).ResourceVersion = "" // nothing is newer than a live read, even if etcd went back
 		}
+		return false, err
+	}
+	if found, err := e.releaseFormerField(ctx, c, obs, latest); found {
 		return false, err
 	}
 	learner{&e.workingRecord, obs, now, latest}.learn()

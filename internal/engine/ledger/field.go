@@ -26,7 +26,7 @@ func (f liveField) learn(kind *object.Kind) {
 	case f.Value == record.Original:
 		record.Seen = ""
 	case f.Value != "" && f.Value == record.Seen: // its original was taken from it before
-	case kind.UsesScale() && !f.declared && record.Held: // `kubectl scale` of a held count is drift
+	case record.Held && (f.Writer == object.Scaler || kind.UsesScale() && !f.declared): // `kubectl scale` of a held count is drift
 	default:
 		record.Original = kind.OriginalOf(f.Value, record)
 		if record.Original != f.Value {
@@ -62,6 +62,11 @@ func (f liveField) markHeld() {
 // dueToHold reports whether a step that holds the field is due.
 func dueToHold(record *v1alpha1.FieldRecord, now time.Time) bool {
 	return slices.ContainsFunc(record.Announced, func(a v1alpha1.Announcement) bool { return a.Held && isDue(a, now) })
+}
+
+// dueToAutoscale reports whether a step is due that holds a count at no one value, so that no value shows whether it was taken.
+func dueToAutoscale(record *v1alpha1.FieldRecord, now time.Time) bool {
+	return slices.ContainsFunc(record.Announced, func(a v1alpha1.Announcement) bool { return a.Held && a.Value == "" && isDue(a, now) })
 }
 
 // mayHold reports whether a field is held at a value, or is announced to be by an instant.

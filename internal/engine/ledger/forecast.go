@@ -19,6 +19,7 @@ type forecast struct {
 	sources  []*source.Source
 	unknown  *source.Source
 	kind     *object.Kind
+	guard    plan.Guard
 	original object.Fields
 	resets   int
 
@@ -30,7 +31,7 @@ type forecast struct {
 
 func (f *forecast) current(obs *Observed, original object.Fields, now time.Time) bool {
 	return f != nil && !now.Before(f.steps[0].At) && now.Before(f.through) &&
-		f.kind == obs.Settable().Kind && f.plan.Guarded == obs.Guarded() && slices.Equal(f.original, original) &&
+		f.kind == obs.Settable().Kind && f.guard == obs.Guard().Original && slices.Equal(f.original, original) &&
 		f.unknown == obs.Unknown && slices.Equal(f.sources, obs.Sources)
 }
 
@@ -42,7 +43,7 @@ func (e *Entry) updateForecast(obs *Observed, now time.Time) {
 	}
 	subject := obs.Subject(e.Records())
 	subject.Ceilings = nil // the target's own controller applies those
-	f := &forecast{sources: obs.Sources, unknown: obs.Unknown, kind: obs.Settable().Kind, original: original, resets: e.resets}
+	f := &forecast{sources: obs.Sources, unknown: obs.Unknown, kind: obs.Settable().Kind, guard: obs.Guard().Original, original: original, resets: e.resets}
 	f.plan = plan.New(subject, e.ruleSets(obs))
 	f.steps, f.through = f.plan.Upcoming(now, announcedSteps)
 	f.ahead = obs.Ahead(f.plan, e.Records(), e.spec.Ahead, now)
@@ -60,7 +61,7 @@ func (w *workingRecord) ruleSets(obs *Observed) []*plan.RuleSet {
 	if w.spec.Scheduled == nil {
 		w.spec.Scheduled = &v1alpha1.Settings{}
 		if held := obs.HeldValues(w.Records()); held != nil {
-			w.spec.Scheduled = obs.Settable().Kind.Shape.Settings(*held)
+			w.spec.Scheduled = obs.Settable().Shape.Settings(*held)
 		}
 	}
 	sets := []*plan.RuleSet{plan.Constant(obs.Unknown.ID, w.spec.Scheduled)}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -52,10 +53,14 @@ func (l learner) learnObject(o *object.Object) {
 	recreated := r.UID != o.UID
 	// Where no owner shows a `kubectl replace`, the loss of the annotation does: /scale could not have removed it.
 	replaced := recreated || o.Untracked && !o.Annotated() && r.AnnotationHash != ""
+	renameFormerFields(o, r)
 	annotated := l.learnAnnotation(o)
 	l.addNewFields(o)
 
 	for i := range r.Fields {
+		if o.Kind.Path(r.Fields[i].Name) == nil {
+			continue // a former field is only given back
+		}
 		live := liveField{Field: o.Fields.Get(r.Fields[i].Name), record: &r.Fields[i]}
 		live.ours = l.wrote(o, live, annotated)
 		live.declared = live.Writer == object.Declarer || replaced && live.Writer == object.Nobody
@@ -64,8 +69,11 @@ func (l learner) learnObject(o *object.Object) {
 		if count && dueToHold(live.record, l.now) && (recreated || o.Generation > r.Generation+1) {
 			live.record.Held = true
 		}
+		if count && l.obs.Autoscaler == nil && dueToAutoscale(live.record, l.now) { // the autoscaler went before the step was recorded
+			live.record.Held = true
+		}
 		before := live.record.Original
-		if o == l.obs.Main && l.obs.Autoscaler != nil {
+		if o == l.obs.Main && l.obs.Autoscaled() {
 			live.learnAutoscaled(l.obs.OffAtZero(), l.now)
 		} else {
 			live.learn(o.Kind)
@@ -83,7 +91,10 @@ func (l learner) learnObject(o *object.Object) {
 func (l learner) learnAnnotation(o *object.Object) object.Originals {
 	r := l.Records().Object(o)
 	sum := sha256.Sum256([]byte(o.Annotation.Text))
-	if hash := hex.EncodeToString(sum[:8]); l.trustAnnotation(o, r) && (hash != r.AnnotationHash || r.UID != o.UID) {
+	hash := hex.EncodeToString(sum[:8])
+	// A field that was a former one until its TargetKind came is in an annotation that has been seen before.
+	unrecorded := lo.SomeBy(o.Fields, func(f object.Field) bool { return l.Records().Field(o, f.Name) == nil })
+	if l.trustAnnotation(o, r) && (hash != r.AnnotationHash || r.UID != o.UID || unrecorded) {
 		r.AnnotationHash = hash
 		l.takeOriginals(o)
 	} else if o.Kind.UsesScale() {

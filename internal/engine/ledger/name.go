@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/target"
 )
@@ -38,6 +39,9 @@ func RecordName(key object.Ref) string {
 // KeyOf returns the target that a record is about, and whether the record has that target's name and namespace.
 // Any other record must be ignored, so that no namespace can speak for a cluster-scoped object.
 func KeyOf(inv *target.Inventory, record *v1alpha1.ScheduledTarget) (object.Ref, bool) {
-	key := inv.Kinds().Ref(record.Namespace, record.Spec.Target)
+	key := kinds.Builtin.Ref(record.Namespace, record.Spec.Target) // a record must outlast its TargetKind
+	if record.Spec.ClusterScoped {
+		key.Namespace = ""
+	}
 	return key, record.Name == RecordName(key) && record.Namespace == inv.RecordNamespace(key)
 }

@@ -191,7 +191,8 @@ func (s *sim) admit() {
 	}
 	s.users++
 	declared, spelling := strconv.Itoa(2+s.users), `%q:{"original":%s`
-	o.Annotation = o.ReadAnnotation(strings.Replace(o.Annotation.Text, fmt.Sprintf(spelling, field.Name, original.Value), fmt.Sprintf(spelling, field.Name, declared), 1))
+	text := strings.Replace(o.Annotation.Text, fmt.Sprintf(spelling, field.Name, original.Value), fmt.Sprintf(spelling, field.Name, declared), 1)
+	o.Annotation = object.Patch{Object: &o, Annotation: &text}.Result("").Annotation
 	if !original.Holds(field.Value) {
 		o.Fields = o.Fields.With(object.Field{Name: field.Name, Value: declared})
 	}
@@ -290,7 +291,7 @@ func (s *sim) Patch(_ context.Context, patch object.Patch) error {
 		after.Generation--
 		if patch.ManagedFields != nil { // which is no change of the spec
 			after.Generation--
-			after.Fields, after.Annotation = slices.Clone(after.Fields), after.ReadAnnotation(after.Annotation.Text)
+			after.Fields, after.Annotation = slices.Clone(after.Fields), object.Patch{Object: &after, Annotation: &after.Annotation.Text}.Result("").Annotation
 			for i := range after.Fields {
 				after.Fields[i].Writer = object.Nobody
 			}

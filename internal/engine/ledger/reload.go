@@ -57,7 +57,7 @@ func (w *workingRecord) writtenByAnother(obs *Observed, o *object.Object, now ti
 	r, autoscaled := w.Records().Object(o), o.Kind.UsesScale() && obs.Autoscaler != nil
 	return r != nil && slices.ContainsFunc(r.Fields, func(record v1alpha1.FieldRecord) bool {
 		switch live := o.Fields.Get(record.Name); {
-		case live.Value == record.Original || mayHold(&record, live.Value, now):
+		case o.Kind.Path(record.Name) == nil || live.Value == record.Original || mayHold(&record, live.Value, now):
 			return false
 		case autoscaled && (live.Value != "0" || !obs.OffAtZero()): // of such a count, only zero is announced
 			return false

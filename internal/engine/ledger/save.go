@@ -91,6 +91,7 @@ func (f *forecast) summarize(w *workingRecord, obs *Observed, now time.Time) {
 	} else {
 		w.spec.Target = *obs.Autoscaler.ScaleTarget
 	}
+	w.spec.ClusterScoped = w.key.Namespace == ""
 	w.addSources(obs)
 	w.spec.Original, w.spec.Next, w.spec.Ahead = f.plan.Shape.Format(f.plan.Original), nil, nil
 	if changes := plan.Changes(f.steps); len(changes) > 1 {

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
+
+	"github.com/samber/lo"
+
+	"tidetable.dev/tidetable/api/v1alpha1"
 )
 
 // Annotation is the annotation in which an object carries its originals.
@@ -17,10 +20,15 @@ type Annotation struct {
 	// WithoutFields is true if that writer set none of the fields, as when `rollout undo` brings back an old annotation.
 	WithoutFields bool
 	Originals     Originals
+	// Former are the former fields that it shows as still held. They stay in it, and are never written on its word.
+	Former Originals
+
+	// surplus is true if it lists anything else.
+	surplus bool
 }
 
 func (a Annotation) equal(b Annotation) bool {
-	return a.Text == b.Text && a.Foreign == b.Foreign && a.WithoutFields == b.WithoutFields
+	return a.Text == b.Text && a.Foreign == b.Foreign && a.WithoutFields == b.WithoutFields && len(a.Former) == len(b.Former)
 }
 
 // Originals are what an annotation says, by field.
@@ -65,22 +73,72 @@ type annotationJSON struct {
 	Fields Originals `json:"fields"`
 }
 
-// ReadAnnotation parses an annotation. Whoever can edit the object can forge one, so only the kind's own fields count.
-func (o *Object) ReadAnnotation(text string) Annotation {
-	var read annotationJSON
-	if text == "" || o.Propagated || json.Unmarshal([]byte(text), &read) != nil || read.Object != o.Ref().String() || read.Fields == nil {
-		return Annotation{}
+// readAnnotation also reads the former fields: those that it names, and the one behind /scale.
+func (o *Object) readAnnotation(raw Raw) {
+	text := raw.GetAnnotations()[v1alpha1.OriginalsAnnotation]
+	listed := o.parseAnnotation(text)
+	readFormer := func(name string) {
+		if o.Kind.Path(name) == nil && o.Kind.FormerPath(name) != nil {
+			o.Former = o.Former.With(o.ReadField(name, Content(raw)))
+		}
 	}
-	maps.DeleteFunc(read.Fields, func(name string, original Original) bool {
-		refused := func(v Value) bool { return !o.Kind.Accepts(Field{Name: name, Value: string(v)}) }
-		return refused(original.Value) || slices.ContainsFunc(original.Held, refused)
-	})
-	return Annotation{Text: text, Originals: read.Fields}
+	readFormer(Replicas)
+	for name := range listed {
+		readFormer(name)
+	}
+	o.Annotation = o.annotationFrom(text, listed)
 }
 
-func (o *Object) annotationOf(originals Originals) string {
-	text, _ := json.Marshal(annotationJSON{o.Ref().String(), originals}) // the values were read as JSON
+// parseAnnotation returns nil for one that cannot be read, or that is about another object.
+func (o *Object) parseAnnotation(text string) Originals {
+	var read annotationJSON
+	if text == "" || o.Propagated || json.Unmarshal([]byte(text), &read) != nil || read.Object != o.Ref().String() && read.Object != o.nameWithGroup() {
+		return nil
+	}
+	return read.Fields
+}
+
+func (o *Object) nameWithGroup() string { return o.Kind.GroupKind().String() + "/" + o.Name }
+
+// annotationFrom sorts what an annotation lists. Whoever can edit the object can forge one, so only the kind's own fields count.
+func (o *Object) annotationFrom(text string, listed Originals) Annotation {
+	if listed == nil {
+		return Annotation{}
+	}
+	a := Annotation{Text: text, Originals: make(Originals, len(listed))}
+	for name, original := range listed {
+		own := name
+		if o.Former.Has(name) {
+			own = o.PresentName(name, string(original.Value))
+		}
+		refused := func(v Value) bool { return !o.Kind.Accepts(Field{Name: own, Value: string(v)}) }
+		switch live := o.Former.Get(name).Value; {
+		case !refused(original.Value) && !slices.ContainsFunc(original.Held, refused):
+			a.Originals[own], a.surplus = original, a.surplus || own != name
+		case o.Former.Has(name) && original.Holds(live) && Value(live) != original.Value:
+			a.Former = lo.Assign(a.Former, Originals{name: original})
+		default:
+			a.surplus = true
+		}
+	}
+	return a
+}
+
+func (o *Object) annotationOf(originals, former Originals) string {
+	name := o.Ref().String()
+	if o.Kind.NeedsAPIVersion { // Knative copies a Service's annotations to a core Service of the same name
+		name = o.nameWithGroup()
+	}
+	text, _ := json.Marshal(annotationJSON{name, lo.Assign(former, originals)}) // the values were read as JSON
 	return string(text)
+}
+
+// AnnotationOnRelease is "", unless the annotation is all that is left of a former field's original.
+func (o *Object) AnnotationOnRelease() string {
+	if len(o.Annotation.Former) == 0 {
+		return ""
+	}
+	return o.annotationOf(nil, o.Annotation.Former)
 }
 
 // AnnotationFor returns the annotation that lists the object's originals, and the desired values that replace them.
@@ -98,9 +156,13 @@ func (o *Object) AnnotationFor(original Fields, desired []Desired) string {
 	if o.Kind.UsesScale() {
 		present, needed := o.Annotation.Originals[Replicas], originals[Replicas]
 		unlisted := func(v Value) bool { return !present.Holds(string(v)) }
-		if present.Value == needed.Value && !slices.ContainsFunc(needed.Held, unlisted) {
+		if present.Value == needed.Value && !slices.ContainsFunc(needed.Held, unlisted) && !o.Annotation.surplus {
 			return o.Annotation.Text
 		}
+		// The webhook may have kept the live count, and nothing else would then show that it is not the original.
+		if live := o.Fields.Get(Replicas).Value; present.Holds(live) {
+			originals[Replicas] = needed.withHeld(live)
+		}
 	}
-	return o.annotationOf(originals)
+	return o.annotationOf(originals, o.Annotation.Former)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 )
@@ -36,7 +37,7 @@ func (k *Kind) ReadDeploy(stored, proposed []byte, fieldManager string) (*Deploy
 	}
 	d := &Deploy{Old: k.trim(before), New: k.trim(after), managers: managersOf(after)}
 	d.originals = d.Old.Annotation.Originals
-	count := d.Old.Fields[0]
+	count := d.Old.Fields.Get(Replicas)
 	unrecordedCount := k.UsesScale() && (count.Value == "" || count.Writer == Declarer)
 	if d.originals == nil || d.Old.Annotation.Foreign || unrecordedCount {
 		return nil, nil
@@ -63,7 +64,7 @@ func (k *Kind) ReadDeploy(stored, proposed []byte, fieldManager string) (*Deploy
 
 // repeats reports whether an apply declares the value that a field has already.
 func (d *Deploy) repeats(name string, before, after Raw) bool {
-	path := d.New.Kind.Path(name)
+	path := ownedPath(d.New.Kind.Path(name), d.managers)
 	freshlyApplied := func(m manager) bool { return m.applies() && m.owns(path) && !m.hasPlaceholder(name) }
 	if slices.ContainsFunc(d.managers, freshlyApplied) && !slices.ContainsFunc(managersOf(before), freshlyApplied) {
 		return true
@@ -83,8 +84,8 @@ func lastApplied(raw Raw) string { return raw.GetAnnotations()[corev1.LastApplie
 // lastAppliedHas reports whether the manifest of the last client-side apply gives a field its new value.
 func (d *Deploy) lastAppliedHas(name string, after Raw) bool {
 	var manifest map[string]any
-	value := d.New.Fields.Get(name).Value
-	return value != "" && json.Unmarshal([]byte(lastApplied(after)), &manifest) == nil && ValueAt(manifest, d.New.Kind.Path(name)...) == value
+	declared := d.New.Fields.Get(name).Value
+	return declared != "" && json.Unmarshal([]byte(lastApplied(after)), &manifest) == nil && d.New.Kind.Path(name).Read(value.NewValueInterface(manifest)) == declared
 }
 
 // Original is a field's original before the deploy.
@@ -110,7 +111,7 @@ func (d *Deploy) Patch(newOriginals Fields, kept []Desired) Patch {
 	}
 	values = slices.DeleteFunc(values, func(f Field) bool { return f.Value == d.New.Fields.Get(f.Name).Value })
 	return Patch{
-		Object: d.New, Fields: values, Annotation: new(d.New.annotationOf(originals)),
+		Object: d.New, Fields: values, Annotation: new(d.New.annotationOf(originals, d.Old.Annotation.Former)),
 		ManagedFields: d.New.Kind.repairManagedFields(d.managers, d.New.Fields.With(values...), originals),
 	}
 }

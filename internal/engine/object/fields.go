@@ -1,14 +1,11 @@
 package object
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Replicas is the one field of a workload.
+// Replicas names a count that is written through /scale, wherever in the object it is.
 const Replicas = "replicas"
 
 // Field is one value that Tidetable may write.
@@ -61,16 +58,6 @@ func (f Fields) With(changes ...Field) Fields {
 		}
 	}
 	return f
-}
-
-// ValueAt returns the JSON at a path of an unstructured object, or "".
-func ValueAt(content map[string]any, path ...string) string {
-	value, _, _ := unstructured.NestedFieldNoCopy(content, path...)
-	if value == nil {
-		return ""
-	}
-	text, _ := json.Marshal(value) // it was decoded from JSON
-	return string(text)
 }
 
 // Desired is what one field of an object should be.

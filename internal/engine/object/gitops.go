@@ -32,7 +32,7 @@ func (o *Object) GitOpsAdvice(name string, webhook bool) string {
 	if manager == "" || webhook && !slices.Contains(argoManagers, manager) {
 		return ""
 	}
-	path := pointer(o.Kind.Path(name))
+	path := pointer(o.Kind.Path(name).Keys())
 	advice := argoOptions
 	if !webhook {
 		advice = fmt.Sprintf(ignoreRules[manager], o.Kind.Group, o.Kind.Kind, path)

@@ -28,22 +28,41 @@ type Kind struct {
 	schema.GroupVersionKind
 	Resource      string
 	ClusterScoped bool
-	Shape         plan.Shape
+	// Shape is what any object of the kind may have.
+	Shape plan.Shape
+	// Spec describes the kind. It is nil for one that is known only by its /scale, or not at all.
+	Spec *v1alpha1.TargetKindSpec
+	// DescribedBy names the TargetKind in the cluster or among the files that has the Spec, or is "" for the catalogue.
+	DescribedBy string
+	// Invalid says why that TargetKind cannot be used. The kind's objects are then not read, and stay as they are.
+	Invalid error
+	// Writes lists the paths that may be written.
+	Writes []Path
 
-	// Path locates a field in the object.
-	Path func(field string) []string
+	// Path locates one of the kind's fields, and is nil for any other name.
+	Path func(field string) Path
 	// Accepts reports whether the kind has the field, and the value is of its type.
 	Accepts func(Field) bool
 	// ReadFields fills in the object's fields, and whatever else is particular to the kind.
 	ReadFields func(o *Object, raw Raw)
+	// Evaluate fills in what depends on the fields and on the annotation too: Ready, Guard and Skip.
+	Evaluate func(o *Object, raw Raw)
 	// Values interprets fields, and Fields is its inverse. A value that equals the original keeps the original's spelling.
 	Values func(Fields) plan.Values
 	Fields func(v plan.Values, original Fields) Fields
 
 	// Everything below is optional.
 
+	// ScalePath is the field that the kind's /scale writes, if it has one.
+	ScalePath Path
+	// StoredNames are the fields that records name by something other than their paths.
+	StoredNames map[string]Path
 	// ShortName is kubectl's, such as "deploy".
 	ShortName string
+	// NeedsAPIVersion is true if the name alone does not mean this kind. NamedOnly keeps it out of kinds: ["*"].
+	NeedsAPIVersion, NamedOnly bool
+	// AlwaysReadable is true if the operator may list the kind for another purpose, so that a list shows no right to write it.
+	AlwaysReadable bool
 	// AlsoIn lists other API groups that are known to have a kind of this name.
 	AlsoIn []string
 	// Unit is what the kind counts, if not replicas.
@@ -62,7 +81,7 @@ type Kind struct {
 	// InEveryCluster is true for an autoscaler that the operator must have listed before it writes any workload.
 	InEveryCluster bool
 	// ManagedBy is another autoscaler that creates objects of this kind. Tidetable never writes those.
-	ManagedBy *Kind
+	ManagedBy schema.GroupKind
 
 	// Normalize turns planned values into ones that the kind accepts.
 	Normalize func(v, original plan.Values) plan.Values
@@ -70,14 +89,14 @@ type Kind struct {
 	CheckRule func(rule *plan.Rule, problems *problem.List)
 	// Advise warns of settings that one object will not follow as its owner expects.
 	Advise func(o *Object, original Fields, rules []*plan.Rule, problems *problem.List)
-	// Obstacles says why an autoscaler cannot put its workload to sleep, or keep it at a min.
+	// Obstacles says why an object cannot be put to sleep, be kept at a min, or take any count.
 	Obstacles func(o *Object, original Fields) Obstacles
 	// Ahead is set for a kind whose own controller follows a schedule.
 	Ahead *AheadWriter
 }
 
 // Obstacles are messages; an empty one is no obstacle.
-type Obstacles struct{ Sleep, Min string }
+type Obstacles struct{ Sleep, Min, Count string }
 
 // AheadWriter writes a plan into a field ahead of time, in terms that the kind's own controller evaluates.
 type AheadWriter struct {
@@ -85,7 +104,7 @@ type AheadWriter struct {
 	// Ceilings are the scheduled entries that the original has itself.
 	Ceilings func(name string, original Fields) []*plan.Rule
 	// Strictest is the strictest that written fields ever come to.
-	Strictest func(Fields) plan.Values
+	Strictest func(Fields) plan.Disruption
 	// Strip takes Tidetable's entries out of a value that someone has edited.
 	Strip func(live string, record *v1alpha1.FieldRecord) string
 }
@@ -100,11 +119,11 @@ type Ahead struct {
 }
 
 // UsesScale reports whether the kind's one field is a count that is written through /scale.
-func (k *Kind) UsesScale() bool { return k.Shape == plan.Count }
+func (k *Kind) UsesScale() bool { return k.Path(Replicas) != nil }
 
-// Subject describes to the plan an object of this kind that has these original values.
-func (k *Kind) Subject(original plan.Values) plan.Subject {
-	subject := plan.Subject{Shape: k.Shape, Original: original}
+// Subject describes to the plan an object of this kind that has this shape and these original values.
+func (k *Kind) Subject(shape plan.Shape, original plan.Values) plan.Subject {
+	subject := plan.Subject{Shape: shape, Original: original}
 	if k.Normalize != nil {
 		subject.Normalize = func(v plan.Values) plan.Values { return k.Normalize(v, original) }
 	}

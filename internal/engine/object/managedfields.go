@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -26,6 +25,7 @@ const placeholderPrefix = "tidetable.dev/declares-"
 var (
 	placeholders      = regexp.MustCompile(`"f:` + regexp.QuoteMeta(placeholderPrefix) + `([^"]+)"`)
 	annotationPath    = []string{"metadata", "annotations", v1alpha1.OriginalsAnnotation}
+	ownedAnnotation   = ownedPath(PathOf(annotationPath...), nil)
 	managedFieldsPath = []string{"metadata", "managedFields"}
 )
 
@@ -73,26 +73,17 @@ func (m manager) fieldSet() []byte {
 	return m.FieldsV1.GetRawBytes()
 }
 
-func (m manager) owns(path []string) bool { return has(m.fieldSet(), "f:", path) }
-
-// has looks for a path in JSON, each key with a prefix. It decodes nothing, since it runs at every watch event and deploy.
-func has(text []byte, prefix string, path []string) bool {
-	keys := make([]string, len(path))
-	for i, key := range path {
-		keys[i] = gjson.Escape(prefix + key)
-	}
-	return gjson.GetBytes(text, strings.Join(keys, ".")).Type != gjson.Null
-}
+func (m manager) owns(path fieldSetPath) bool { return lookUp(m.fieldSet(), path).Exists() }
 
 func (m manager) hasPlaceholder(field string) bool {
 	return bytes.Contains(m.fieldSet(), []byte(`"f:`+placeholderPrefix+field+`"`))
 }
 
 // setOwns adds a path to the entry, or removes it.
-func (m *manager) setOwns(path []string, owns bool) {
-	var elements fieldpath.Path
-	for _, key := range path {
-		elements = append(elements, fieldpath.PathElement{FieldName: &key})
+func (m *manager) setOwns(path fieldSetPath, owns bool) {
+	elements := make(fieldpath.Path, len(path))
+	for i, key := range path {
+		elements[i], _ = fieldpath.DeserializePathElement(key) // ownedPath makes no other
 	}
 	if m.edited == nil {
 		m.edited = fieldpath.NewSet()
@@ -111,17 +102,21 @@ func (o *Object) readWriters(raw Raw) {
 	for i := range o.Fields {
 		o.Fields[i].readWriter(o.Kind.Path(o.Fields[i].Name), managers, raw)
 	}
+	for i := range o.Former {
+		o.Former[i].readWriter(o.Kind.FormerPath(o.Former[i].Name), managers, raw)
+	}
 	for _, m := range managers {
-		if o.Annotated() && m.declarer() && m.owns(annotationPath) {
+		if o.Annotated() && m.declarer() && m.owns(ownedAnnotation) {
 			o.Annotation.Foreign = true
-			o.Annotation.WithoutFields = !slices.ContainsFunc(o.Fields, func(f Field) bool { return m.owns(o.Kind.Path(f.Name)) })
+			o.Annotation.WithoutFields = !slices.ContainsFunc(o.Fields, func(f Field) bool { return m.owns(ownedPath(o.Kind.Path(f.Name), managers)) })
 		}
 	}
 }
 
-func (f *Field) readWriter(path []string, managers []manager, raw Raw) {
+func (f *Field) readWriter(path Path, managers []manager, raw Raw) {
+	owned := ownedPath(path, managers)
 	for _, m := range managers {
-		owns := m.owns(path)
+		owns := m.owns(owned)
 		switch {
 		case !owns:
 		case m.isTidetable():
@@ -137,7 +132,7 @@ func (f *Field) readWriter(path []string, managers []manager, raw Raw) {
 		f.ServerSideApplied = f.ServerSideApplied || m.applies()
 		// A client-side apply also owns what was only defaulted; its annotation says what Git holds.
 		applied := raw.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
-		if ignoreRules[m.Manager] != "" && (m.applies() || applied == "" || strings.Contains(applied, `"`+path[len(path)-1]+`":`)) {
+		if ignoreRules[m.Manager] != "" && (m.applies() || applied == "" || strings.Contains(applied, `"`+path[len(path)-1].Key+`":`)) {
 			f.GitOps = m.Manager
 		}
 	}
@@ -159,12 +154,12 @@ func (k *Kind) repairManagedFields(managers []manager, fields Fields, originals 
 				fields = fields.With(Field{Name: name})
 			}
 		}
-		if originals != nil && m.owns(annotationPath) { // or the apply of an exported manifest would conflict
-			others[i].setOwns(annotationPath, false)
+		if originals != nil && m.owns(ownedAnnotation) { // or the apply of an exported manifest would conflict
+			others[i].setOwns(ownedAnnotation, false)
 		}
 	}
 	for _, field := range fields {
-		k.reassign(others, field, originals)
+		k.reassign(others, field, ownedPath(k.locate(field.Name), managers), originals)
 	}
 	if len(others) == len(managers) && !slices.ContainsFunc(others, func(m manager) bool { return m.edited != nil }) {
 		return nil
@@ -183,8 +178,10 @@ func (k *Kind) repairManagedFields(managers []manager, fields Fields, originals 
 }
 
 // reassign gives one field its right owners and placeholders.
-func (k *Kind) reassign(managers []manager, field Field, originals Originals) {
-	path, chosen, count := k.Path(field.Name), originals != nil, k.UsesScale()
+func (k *Kind) reassign(managers []manager, field Field, path fieldSetPath, originals Originals) {
+	chosen, count := originals != nil, field.Name == Replicas && k.UsesScale()
+	// A field in an atomic list or map is owned with the whole, which is there even if the field is not.
+	present := field.Value != "" || len(path) < len(k.locate(field.Name))
 	held := chosen && (count || len(originals[field.Name].Held) > 0)
 	owns, declares, appliers := make([]bool, len(managers)), make([]bool, len(managers)), 0
 	for i, m := range managers {
@@ -195,7 +192,7 @@ func (k *Kind) reassign(managers []manager, field Field, originals Originals) {
 		}
 	}
 	for i, m := range managers {
-		applier, owner := declares[i] && m.applies() && field.Value != "", owns[i]
+		applier, owner := declares[i] && m.applies() && present, owns[i]
 		switch {
 		case held: // two owners would conflict over the very value that they share
 			owner = applier && appliers == 1 && !count
@@ -208,8 +205,8 @@ func (k *Kind) reassign(managers []manager, field Field, originals Originals) {
 			managers[i].setOwns(path, owner)
 		}
 		// Someone who loses a free field to another writer no longer declares it.
-		if placeholder := chosen && declares[i] && (held || owner || !m.applies()); placeholder != m.hasPlaceholder(field.Name) {
-			managers[i].setOwns([]string{placeholderPrefix + field.Name}, placeholder)
+		if placeholder := chosen && k.Path(field.Name) != nil && declares[i] && (held || owner || !m.applies()); placeholder != m.hasPlaceholder(field.Name) {
+			managers[i].setOwns(fieldSetPath{"f:" + placeholderPrefix + field.Name}, placeholder)
 		}
 	}
 }

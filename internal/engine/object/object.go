@@ -6,8 +6,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
 // Object is the little that Tidetable keeps of an object. It is never modified once it is read.
@@ -18,17 +20,21 @@ type Object struct {
 	ResourceVersion string
 	Generation      int64
 	Labels          map[string]string
-	// Controller is the kind of the controller that owns it, if any.
-	Controller string
+	// Controller is the controller that owns it, if any.
+	Controller *v1alpha1.ObjectRef
 	// ScaleTarget is the workload of an autoscaler.
 	ScaleTarget *v1alpha1.ObjectRef
+	Shape       plan.Shape
 	Fields      Fields
+	// Former are the live values of the former fields that are known.
+	Former Fields
 	// Ready counts the replicas or units that are up.
 	Ready int32
 	// Detail is whatever else in the spec bears on scheduling. Only the object's Kind reads it.
 	Detail string
-	// Guard says why lowering its count would lose data, or is "".
-	Guard      string
+	Guard  Guard
+	// Skip says why the kind's fields would not work on this object, or is "".
+	Skip       string
 	Annotation Annotation
 	Downscaler *DownscalerState
 	// Untracked is true while it has no managedFields, so that no write leaves an owner.
@@ -37,6 +43,17 @@ type Object struct {
 	Propagated bool
 	// RepairedManagedFields are what its managedFields should be, or nil if they are right.
 	RepairedManagedFields []metav1.ManagedFieldsEntry
+
+	// lists has the JSON of each list that has a field in it, by its pointer, since a merge patch replaces a list whole.
+	lists map[string]string
+}
+
+// Guard is what the guards that are true forbid.
+type Guard struct {
+	// Message says why, and is "" if none is true.
+	Message string
+	// Original limits the plan against the original values, and Live each write against the present ones.
+	Original, Live plan.Guard
 }
 
 // DownscalerState is an original that a kube-downscaler left on an object, perhaps from a sleep that ended long ago.
@@ -52,14 +69,14 @@ type DownscalerState struct {
 func (k *Kind) Read(raw Raw) *Object {
 	o := k.trim(raw)
 	if !o.Propagated {
-		o.RepairedManagedFields = k.repairManagedFields(managersOf(raw), o.Fields, o.Annotation.Originals)
+		o.RepairedManagedFields = k.repairManagedFields(managersOf(raw), o.Fields.With(o.Former...), o.Annotation.Originals)
 	}
 	return o
 }
 
 func (k *Kind) trim(raw Raw) *Object {
 	o := &Object{
-		Kind: k, Namespace: raw.GetNamespace(), Name: raw.GetName(), UID: string(raw.GetUID()),
+		Kind: k, Shape: k.Shape, Namespace: raw.GetNamespace(), Name: raw.GetName(), UID: string(raw.GetUID()),
 		ResourceVersion: raw.GetResourceVersion(), Generation: raw.GetGeneration(), Labels: raw.GetLabels(),
 		Untracked: len(raw.GetManagedFields()) == 0, Propagated: raw.GetLabels()["karmada.io/managed"] == "true",
 	}
@@ -67,15 +84,25 @@ func (k *Kind) trim(raw Raw) *Object {
 		o.Namespace = ""
 	}
 	if owner := metav1.GetControllerOfNoCopy(raw); owner != nil {
-		o.Controller = owner.Kind
+		o.Controller = &v1alpha1.ObjectRef{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name}
 	}
 	k.ReadFields(o, raw)
-	if raw.GetAnnotations()[v1alpha1.AllowDataLossAnnotation] == "true" {
-		o.Guard = ""
-	}
-	o.Annotation = o.ReadAnnotation(raw.GetAnnotations()[v1alpha1.OriginalsAnnotation])
+	o.readAnnotation(raw)
+	k.Evaluate(o, raw)
 	o.readWriters(raw)
 	return o
+}
+
+// ReadField reads one of the kind's fields, or a former one.
+func (o *Object) ReadField(name string, content value.Value) Field {
+	path := o.Kind.locate(name)
+	if keys := path.Keys(); len(keys) < len(path) {
+		if o.lists == nil {
+			o.lists = map[string]string{}
+		}
+		o.lists[pointer(keys)] = path[:len(keys)].Read(content)
+	}
+	return Field{Name: name, Value: path.Read(content)}
 }
 
 // Ref names the object.
@@ -96,7 +123,7 @@ func (o *Object) TargetKey() Ref {
 
 // Managed reports whether the object is an autoscaler that another autoscaler made.
 func (o *Object) Managed() bool {
-	return o.Kind.ManagedBy != nil && o.Controller == o.Kind.ManagedBy.Kind
+	return o.Controller != nil && o.Controller.Kind == o.Kind.ManagedBy.Kind
 }
 
 // Annotated reports whether the object carries its originals.
@@ -112,7 +139,8 @@ func (o *Object) ServerSideApplied() bool {
 
 // Equivalent reports whether two versions of an object lead to the same decisions.
 func (o *Object) Equivalent(p *Object) bool {
-	return o.UID == p.UID && o.Controller == p.Controller && o.Detail == p.Detail && o.Guard == p.Guard &&
+	return o.UID == p.UID && o.Kind.Spec == p.Kind.Spec && ptr.Equal(o.Controller, p.Controller) &&
+		o.Detail == p.Detail && o.Guard == p.Guard && o.Skip == p.Skip &&
 		maps.Equal(o.Labels, p.Labels) && ptr.Equal(o.ScaleTarget, p.ScaleTarget) && slices.Equal(o.Fields, p.Fields) &&
 		o.Annotation.equal(p.Annotation) && (o.RepairedManagedFields == nil) == (p.RepairedManagedFields == nil)
 }

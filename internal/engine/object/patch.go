@@ -1,12 +1,16 @@
 package object
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 
+	"github.com/samber/lo"
 	"gomodules.xyz/jsonpatch/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
@@ -20,7 +24,7 @@ type Patch struct {
 }
 
 // Scales reports whether the patch goes to /scale, which takes nothing but the count.
-func (p Patch) Scales() bool { return p.Object.Kind.UsesScale() && len(p.Fields) > 0 }
+func (p Patch) Scales() bool { return p.Fields.Has(Replicas) }
 
 // edit sets one path of an object.
 type edit struct {
@@ -30,9 +34,17 @@ type edit struct {
 
 func (p Patch) edits() []edit {
 	var edits []edit
+	lists := map[string]edit{}
 	for _, field := range p.Fields {
-		edits = append(edits, edit{p.Object.Kind.Path(field.Name), Value(field.Value)})
+		path := p.Object.Kind.locate(field.Name)
+		keys := path.Keys()
+		if len(keys) == len(path) {
+			edits = append(edits, edit{keys, Value(field.Value)})
+		} else if list := cmp.Or(lists[pointer(keys)].value, Value(p.Object.lists[pointer(keys)])); list != "" {
+			lists[pointer(keys)] = edit{keys, withValue(list, path[len(keys):], Value(field.Value))}
+		}
 	}
+	edits = slices.AppendSeq(edits, maps.Values(lists))
 	if p.Annotation != nil && *p.Annotation == "" {
 		edits = append(edits, edit{path: annotationPath})
 	} else if p.Annotation != nil {
@@ -44,8 +56,16 @@ func (p Patch) edits() []edit {
 	return edits
 }
 
-func valueOf[T string | []metav1.ManagedFieldsEntry](v T) Value {
-	text, _ := json.Marshal(v) // neither can fail
+// withValue returns a list in which the value at a path is replaced.
+func withValue(list Value, path Path, v Value) Value {
+	var entries []any
+	_ = utiljson.Unmarshal([]byte(list), &entries) // anything else has no entry to change
+	path.set(entries, v)
+	return valueOf(entries)
+}
+
+func valueOf[T string | []any | []metav1.ManagedFieldsEntry](v T) Value {
+	text, _ := json.Marshal(v) // none can fail
 	return Value(text)
 }
 
@@ -84,7 +104,7 @@ func (p Patch) Operations(object []byte) []jsonpatch.Operation {
 			continue
 		}
 		for n := 1; n < len(e.path); n++ { // the deploy may have dropped a parent
-			if parent := pointer(e.path[:n]); !added.Has(parent) && !has(object, "", e.path[:n]) {
+			if parent := pointer(e.path[:n]); !added.Has(parent) && !lookUp(object, e.path[:n]).Exists() {
 				operations = append(operations, jsonpatch.NewOperation("add", parent, struct{}{}))
 				added.Insert(parent)
 			}
@@ -94,16 +114,6 @@ func (p Patch) Operations(object []byte) []jsonpatch.Operation {
 	return operations
 }
 
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-
-// pointer writes a path as a JSON pointer.
-func pointer(path []string) (text string) {
-	for _, key := range path {
-		text += "/" + pointerEscapes.Replace(key)
-	}
-	return text
-}
-
 // Result predicts the object after the patch, since the answer to a write of /scale does not show it.
 func (p Patch) Result(resourceVersion string) *Object {
 	o := *p.Object
@@ -111,16 +121,20 @@ func (p Patch) Result(resourceVersion string) *Object {
 	if o.Generation > 0 {
 		o.Generation++
 	}
-	if p.Annotation != nil {
-		o.Annotation = o.ReadAnnotation(*p.Annotation)
-	}
 	for _, change := range p.Fields {
+		if o.Kind.Path(change.Name) == nil {
+			o.Former, o.Annotation.Former = o.Former.With(change), lo.OmitByKeys(o.Annotation.Former, []string{change.Name})
+			continue
+		}
 		field := o.Fields.Get(change.Name)
 		field.Value = change.Value
 		if !p.Scales() || field.Writer != Nobody { // /scale leaves a count without an owner as it is
 			field.Writer = Tidetable
 		}
 		o.Fields = o.Fields.With(field)
+	}
+	if p.Annotation != nil {
+		o.Annotation = o.annotationFrom(*p.Annotation, o.parseAnnotation(*p.Annotation))
 	}
 	return &o
 }

@@ -18,8 +18,7 @@ type Subject struct {
 	Normalize func(Values) Values
 	// Ceilings are the target's own scheduled budgets.
 	Ceilings []*Rule
-	// Guarded is true where scaling would lose data, so that no rule applies.
-	Guarded bool
+	Guard    Guard
 }
 
 // Plan is the one answer of all the sources that select a target.
@@ -55,7 +54,7 @@ func New(subject Subject, ruleSets []*RuleSet) *Plan {
 			}
 		}
 		for _, rule := range set.Rules {
-			if subject.Shape.Supports(rule.Set) && !subject.Guarded {
+			if subject.Shape.Supports(rule.Set) && !subject.Guard.AllowsNothing() {
 				*rules = append(*rules, rule)
 			}
 		}
@@ -104,7 +103,7 @@ func (p *Plan) Steps(from, until time.Time) []Step {
 	}
 }
 
-// Scheduled is what the Schedules alone give, with lead and linger. Overrides, Ceilings and Normalize are not applied.
+// Scheduled is what the Schedules alone give, with lead and linger. Overrides, Ceilings, the Guard and Normalize are not applied.
 func (p *Plan) Scheduled(from, until time.Time) []Step {
 	original := &Answer{Values: p.Original}
 	answerOf := func(active []*Rule) *Answer { return p.apply(original, active) }
@@ -122,6 +121,11 @@ func (p *Plan) Scheduled(from, until time.Time) []Step {
 // finalAnswer applies the active rules to base, and makes the values legal for the kind.
 func (p *Plan) finalAnswer(base *Answer, active []*Rule) *Answer {
 	a := p.apply(base, active)
+	if allowed := p.Guard.Limit(a.Values, p.Original); !allowed.Equal(a.Values) {
+		if a.Values = allowed; allowed.Equal(p.Original) {
+			a = &Answer{Values: allowed} // no rule decides it
+		}
+	}
 	if p.Normalize != nil {
 		a.Values = p.Normalize(a.Values)
 	}

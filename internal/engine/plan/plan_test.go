@@ -164,7 +164,7 @@ func TestOverridesAreNotShifted(t *testing.T) {
 
 func TestTheSubjectLimitsTheRules(t *testing.T) {
 	guarded, even, capped := workload, workload, pool
-	guarded.Guarded = true
+	guarded.Guard = plan.Guard{NoLowering: true, NoRaising: true, NoSleep: true}
 	even.Normalize = func(v plan.Values) plan.Values { return plan.Values{Min: v.Min + v.Min%2, Max: v.Max + v.Max%2} }
 	three := plan.NoBudget.Restrict(plan.Allowance{Count: 3, Percent: 100}, nil)
 	capped.Ceilings = []*plan.Rule{plan.Ceiling("own", window.Between(day, time.Time{}), three)}

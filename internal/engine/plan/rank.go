@@ -16,14 +16,17 @@ func (s *Subject) apply(base *Answer, rules []*Rule) *Answer {
 		for n < len(rules) && rules[n].rank == rules[0].rank {
 			n++
 		}
-		switch rank := rules[:n]; s.Shape {
-		case Count:
+		rank := rules[:n]
+		if s.Shape.Has(Count | Sleep) {
 			s.applyCount(&a, rank)
-		case Bounds:
+		}
+		if s.Shape.Has(Bounds) {
 			s.applyBounds(&a, rank)
-		case Jobs:
+		}
+		if s.Shape.Has(Jobs) {
 			s.applyJobs(&a, rank)
-		case Pool:
+		}
+		if s.Shape.Has(Pool) {
 			s.applyDisruption(&a, rank)
 			s.applyLimits(&a, rank)
 		}
@@ -76,7 +79,7 @@ func (s *Subject) mergeRank(rank []*Rule) rankSettings {
 			merged.add += int64(*set.Add)
 			merged.addRules = append(merged.addRules, rule)
 		}
-		merged.held = merged.held || cmp.Or(set.Replicas, set.Min, set.Max, set.Add) != nil
+		merged.held = merged.held || rule.SetsCount()
 		merged.floor = merged.floor || rule.Raises()
 	}
 	return merged

@@ -62,6 +62,11 @@ const (
 // IsDefault reports whether the rule is a Schedule's default.
 func (r *Rule) IsDefault() bool { return r.rank == defaultRank }
 
+// SetsCount reports whether the rule sets or bounds a count.
+func (r *Rule) SetsCount() bool {
+	return cmp.Or(r.Set.Replicas, r.Set.Min, r.Set.Max, r.Set.Add) != nil
+}
+
 // Raises reports whether the rule asks for at least one replica.
 func (r *Rule) Raises() bool {
 	least := cmp.Or(r.Set.Replicas, r.Set.Min, r.Set.Add)

@@ -34,7 +34,7 @@ func (r *Rule) compileSettings() problem.List {
 	if set.Min != nil && set.Max != nil && *set.Min > *set.Max {
 		problems.Refuse(path.Child("min"), "min %d is above max %d; lower min or raise max", *set.Min, *set.Max)
 	}
-	if !set.Original && len(UnsupportedSettings(set)) == 0 {
+	if !set.Original && OnlyOriginal(set) {
 		problems.Warn(path, "it sets nothing, so it changes nothing; write a setting, such as {min: 2}")
 	}
 	if len(set.Limits) > maxLimits {

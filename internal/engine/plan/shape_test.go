@@ -34,7 +34,7 @@ func TestSettingsGiveTheValuesBack(t *testing.T) {
 
 func TestSettingsOfAShape(t *testing.T) {
 	set := parse[v1alpha1.Settings](t, "min: 1, suspendJobs: true, limits: {cpu: 1}")
-	if got := plan.UnsupportedSettings(set, plan.Count, plan.Jobs); !slices.Equal(got, []string{"limits"}) {
+	if got := (plan.Count | plan.Jobs).UnsupportedSettings(set); !slices.Equal(got, []string{"limits"}) {
 		t.Errorf("workloads and CronJobs lack %v", got)
 	}
 	if got := plan.Pool.SettingNames(); !slices.Equal(got, []string{"disruption", "limits"}) {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ import (
 )
 
 const maxKinds = 16
+
+// AllKinds, in spec.target.kinds, stands for every namespaced kind that need not be named.
+const AllKinds = "*"
 
 // TargetPath is where a source's manifest has its Selector.
 var TargetPath = field.NewPath("spec", "target")
@@ -86,13 +90,26 @@ func (s *Source) resolveKinds(spec *v1alpha1.Target, env Env, problems *problem.
 	}
 	for i, name := range names {
 		known := env.Kinds.Named(name)
-		switch {
-		case known != nil && (gv.Empty() || gv.Group == known.Group || len(names) > 1 && !s.groupHas(gv.Group, known, env)):
+		switch own := env.Kinds.Get(gv.WithKind(name).GroupKind()); {
+		case name == AllKinds && spec.Name != "":
+			problems.Refuse(pathOf(i), "%q needs a selector; beside a name write one kind, such as Deployment", name)
+		case name == AllKinds:
+			s.Wildcard = true
+		case own != nil && !gv.Empty():
+			s.Kinds = append(s.Kinds, own.GroupVersionKind)
+		case known != nil && (gv.Empty() || len(names) > 1 && !s.groupHas(gv.Group, known, env)):
 			s.Kinds = append(s.Kinds, known.GroupVersionKind)
 		case !gv.Empty():
 			s.Kinds = append(s.Kinds, gv.WithKind(name))
 		default:
-			problems.Refuse(pathOf(i), "%q is not a kind that Tidetable knows; %s", name, kindHint(name, env.Kinds))
+			s.UnknownKind = true
+			problems.Refuse(pathOf(i), "%q %s", name, kindHint(name, env.Kinds))
+		}
+	}
+	s.listedKinds = len(s.Kinds)
+	for _, kind := range env.Kinds.Wildcard() {
+		if s.Wildcard && !s.HasKind(kind.GroupKind()) {
+			s.Kinds = append(s.Kinds, kind.GroupVersionKind)
 		}
 	}
 }
@@ -119,19 +136,19 @@ func (s *Source) groupHas(group string, known *object.Kind, env Env) bool {
 }
 
 func (s *Source) onlyWakes() bool {
-	return s.Override && s.TargetName == "" && s.Rules[0].Set.Original && len(plan.UnsupportedSettings(s.Rules[0].Set)) == 0
+	return s.Override && s.TargetName == "" && s.Rules[0].Set.Original && plan.OnlyOriginal(s.Rules[0].Set)
 }
 
 func kindHint(name string, table kinds.Table) string {
-	names := lo.Map(table, func(kind *object.Kind, _ int) string { return kind.Kind })
-	meant := problem.Closest(name, names)
+	if named := table.AllNamed(name); len(named) > 0 {
+		return "is a kind in several projects; add its apiVersion, such as " + named[0].Group + "/" + cmp.Or(named[0].Version, "v1")
+	}
+	meant := problem.Closest(name, lo.Map(table, func(kind *object.Kind, _ int) string { return kind.Kind }))
 	if kind := table.ShortNamed(strings.ToLower(name)); kind != nil {
 		meant = kind.Kind
 	}
-	if meant != "" {
-		return "write " + meant + ", or add the apiVersion of a scalable kind of your own"
-	}
-	return "write one of " + strings.Join(names, ", ") + ", or add its apiVersion, such as argoproj.io/v1alpha1"
+	return "is not a kind that Tidetable knows; write " + cmp.Or(meant, "one that `tidetable kinds` lists, such as Deployment") +
+		", or describe yours in a TargetKind, or add its apiVersion if it has /scale"
 }
 
 func (s *Source) checkScope(spec *v1alpha1.Target, env Env, problems *problem.List) {
@@ -151,10 +168,10 @@ func (s *Source) checkScope(spec *v1alpha1.Target, env Env, problems *problem.Li
 }
 
 func (s *Source) checkSettings(table kinds.Table, problems *problem.List) {
-	var shapes []plan.Shape
+	var shapes plan.Shape
 	for _, gvk := range s.Kinds {
 		kind := table.GetOrScalable(gvk.GroupKind())
-		shapes = append(shapes, kind.Shape)
+		shapes |= kind.Shape
 		for _, rule := range s.Rules {
 			if kind.CheckRule != nil {
 				kind.CheckRule(rule, problems)
@@ -166,8 +183,8 @@ func (s *Source) checkSettings(table kinds.Table, problems *problem.List) {
 		report = problems.Refuse
 	}
 	for _, rule := range s.Rules {
-		for _, name := range plan.UnsupportedSettings(rule.Set, shapes...) {
-			report(rule.SetPath().Child(name), "a %s has no %s; it takes %s", s.Kinds[0].Kind, name, strings.Join(shapes[0].SettingNames(), ", "))
+		for _, name := range shapes.UnsupportedSettings(rule.Set) {
+			report(rule.SetPath().Child(name), "a %s has no %s; it takes %s", s.Kinds[0].Kind, name, strings.Join(shapes.SettingNames(), ", "))
 		}
 	}
 }

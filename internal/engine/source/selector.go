@@ -13,12 +13,17 @@ import (
 type Selector struct {
 	// Kinds is empty for an Override that wakes whatever is scheduled.
 	Kinds []schema.GroupVersionKind
+	// Wildcard is true if spec.target has "*".
+	Wildcard bool
+	// UnknownKind is true if it names a kind that the table lacks, and gives no apiVersion.
+	UnknownKind bool
 	// TargetName is "" if objects are selected by label.
 	TargetName string
 	// Ambiguous are kinds in spec.target's API group that have the name of a known kind.
 	// The source must be compiled again when one of them comes or goes.
 	Ambiguous []schema.GroupKind
 
+	listedKinds        int
 	named              *object.Ref
 	labels, namespaces labels.Selector
 	valid              bool
@@ -31,6 +36,9 @@ func (s *Selector) Named() (object.Ref, bool) {
 	}
 	return *s.named, true
 }
+
+// ListedKinds returns the Kinds that spec.target names. The others come from "*", and may be absent or forbidden.
+func (s *Selector) ListedKinds() []schema.GroupVersionKind { return s.Kinds[:s.listedKinds] }
 
 // HasKind reports whether a kind is among the Kinds.
 func (s *Selector) HasKind(gk schema.GroupKind) bool {

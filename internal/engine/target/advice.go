@@ -17,11 +17,11 @@ func (t Target) Advise(s *source.Source, records Records) problem.List {
 	p := plan.New(subject, t.RuleSets())
 	_, named := s.Named()
 	for _, rule := range s.Rules {
-		if !subject.Shape.Supports(rule.Set) || subject.Guarded {
+		if !subject.Shape.Supports(rule.Set) || subject.Guard.AllowsNothing() || subject.Forbids(rule) {
 			continue
 		}
 		without, with := p.Effect(rule)
-		if subject.Shape == plan.Bounds && rule.Set.Min != nil && rule.Set.Max == nil && *rule.Set.Min > max(without.Max, subject.Original.Max) {
+		if subject.Shape.Has(plan.Bounds) && rule.Set.Min != nil && rule.Set.Max == nil && *rule.Set.Min > max(without.Max, subject.Original.Max) {
 			problems.Warn(rule.SetPath().Child("min"), "%d is above the max of %s, which moves from %d to %d and leaves no room to scale; set max too",
 				*rule.Set.Min, o.Ref().Qualified(), max(without.Max, subject.Original.Max), with.Max)
 		}
@@ -57,16 +57,29 @@ func (t Target) Obstacle(records Records) string {
 		return o.Ref().Qualified() + ": " + obstacles.Sleep
 	case obstacles.Min != "" && t.anyRule((*plan.Rule).Raises):
 		return o.Ref().Qualified() + ": " + obstacles.Min
+	case obstacles.Count != "" && slices.ContainsFunc(t.Sources, setsCountByName):
+		return o.Ref().Qualified() + ": " + obstacles.Count
 	}
 	return ""
 }
 
-// Guard says why the target is guarded, or is "".
-func (t Target) Guard() string {
-	if !t.Guarded() {
+// setsCountByName is false under a selector, where a rule may well suit only some of the targets.
+func setsCountByName(s *source.Source) bool {
+	return s.TargetName != "" && slices.ContainsFunc(s.Rules, (*plan.Rule).SetsCount)
+}
+
+// WhyGuarded says why a guard keeps the target from following its rules, or is "". It must have a settable object.
+func (t Target) WhyGuarded(records Records) string {
+	guard := t.Guard()
+	if guard.Message == "" {
 		return ""
 	}
-	return fmt.Sprintf(`%s is left as it is: %s, or annotate it with %s: "true"`, t.Key.Qualified(), t.Main.Guard, v1alpha1.AllowDataLossAnnotation)
+	o, subject := t.Settable(), t.Subject(records)
+	stuck := !guard.Live.Limit(subject.Original, o.Kind.Values(o.Fields)).Equal(subject.Original)
+	if !guard.Original.AllowsNothing() && !stuck && !t.anyRule(subject.Forbids) {
+		return ""
+	}
+	return fmt.Sprintf(`%s is left as it is: %s, or annotate it with %s: "true"`, t.Key.Qualified(), guard.Message, v1alpha1.AllowDataLossAnnotation)
 }
 
 // GitOpsAdvice names a GitOps controller that needs a setting for a field that is held or soon will be, or is "".

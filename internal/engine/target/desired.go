@@ -19,9 +19,8 @@ func (t Target) Desired(a *plan.Answer, ahead *object.Ahead, records Records) []
 	if asleep && obstacles.Sleep != "" {
 		values, asleep = o.Kind.Values(original), false
 	}
-	if t.Guarded() { // it is not lowered, even to its original
-		live := o.Kind.Values(o.Fields)
-		values.Min, values.Max = max(values.Min, live.Min), max(values.Max, live.Max)
+	if guard := t.Guard().Live; guard.NoLowering { // not even to its original
+		values = guard.Limit(values, o.Kind.Values(o.Fields))
 	}
 	fields := o.Kind.Fields(values, original)
 	if ahead != nil {
@@ -33,13 +32,17 @@ func (t Target) Desired(a *plan.Answer, ahead *object.Ahead, records Records) []
 		}
 	}
 
-	desired := make([]object.Desired, 0, len(fields)+1)
-	for _, field := range fields {
-		held := field.Value != original.Get(field.Name).Value || a.Held && o.Kind.Shape == plan.Count
-		desired = append(desired, object.Desired{Object: o, Field: field.Name, Value: field.Value, Held: held})
-	}
+	desired := desiredFields(o, fields, original, a.Held && o.Kind.UsesScale())
 	if t.Autoscaler == nil || t.Main == nil {
 		return desired
+	}
+	if !t.Autoscaled() { // the autoscaler may move another field, so the workload only sleeps and wakes
+		original = records.Originals(t.Main)
+		values = t.Main.Kind.Values(original)
+		if asleep {
+			values = plan.Values{}
+		}
+		return append(desired, desiredFields(t.Main, t.Main.Kind.Fields(values, original), original, false)...)
 	}
 	count := object.Desired{Object: t.Main, Field: object.Replicas, Held: a.Held, Autoscaled: true}
 	switch {
@@ -49,6 +52,16 @@ func (t Target) Desired(a *plan.Answer, ahead *object.Ahead, records Records) []
 		count.Value = strconv.Itoa(int(a.Min))
 	}
 	return append(desired, count)
+}
+
+// desiredFields holds the fields that differ from their originals, or all.
+func desiredFields(o *object.Object, fields, original object.Fields, holdAll bool) []object.Desired {
+	desired := make([]object.Desired, 0, len(fields)+1)
+	for _, field := range fields {
+		held := holdAll || field.Value != original.Get(field.Name).Value
+		desired = append(desired, object.Desired{Object: o, Field: field.Name, Value: field.Value, Held: held})
+	}
+	return desired
 }
 
 // needsRaising reports whether a workload should be scaled to the new min without waiting for its autoscaler.

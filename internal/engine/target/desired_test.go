@@ -77,7 +77,7 @@ func TestAdvice(t *testing.T) {
 		"a guard":               {builders{build.StatefulSet("db").WhenScaled("Delete")}, build.Replicas(0), "deletes volumes.*allow-data-loss"},
 	} {
 		p := planFor(t, c.set, c.objects...)
-		if got := fmt.Sprint(p.Advise(p.Sources[0], p.Records)) + p.Obstacle(p.Records) + p.Guard(); !regexp.MustCompile(c.want).MatchString(got) {
+		if got := fmt.Sprint(p.Advise(p.Sources[0], p.Records)) + p.Obstacle(p.Records) + p.WhyGuarded(p.Records); !regexp.MustCompile(c.want).MatchString(got) {
 			t.Errorf("%s: got %q, want %s", name, got, c.want)
 		}
 	}

@@ -41,17 +41,23 @@ func NewInventory(table kinds.Table, operatorNamespace string) *Inventory {
 // Kinds returns the table of known kinds.
 func (inv *Inventory) Kinds() kinds.Table { return inv.kinds }
 
+// SetKinds replaces the table. The caller must put the objects of any kind that changed again.
+func (inv *Inventory) SetKinds(table kinds.Table) { inv.kinds = table }
+
 // RecordNamespace is the namespace of a target's record, and of its Overrides.
 func (inv *Inventory) RecordNamespace(key object.Ref) string {
 	return cmp.Or(key.Namespace, inv.operatorNamespace)
 }
 
-// PutNamespace stores a namespace's labels, and reports whether they changed.
-// Nothing is selected by label in a namespace that was not put, since it may be excluded.
-func (inv *Inventory) PutNamespace(name string, labels map[string]string) bool {
-	old, known := inv.namespaces[name]
+// PutNamespace stores a namespace's labels. Nothing is selected by label in a namespace that was not put, since it may be excluded.
+func (inv *Inventory) PutNamespace(name string, labels map[string]string) {
 	inv.namespaces[name] = labels
-	return !known || !maps.Equal(old, labels)
+}
+
+// HasNamespace reports whether a namespace was put with those labels.
+func (inv *Inventory) HasNamespace(name string, labels map[string]string) bool {
+	old, known := inv.namespaces[name]
+	return known && maps.Equal(old, labels)
 }
 
 // RemoveNamespace forgets a namespace's labels.
@@ -70,7 +76,7 @@ func (inv *Inventory) PutObject(o *object.Object) {
 	if o.ScaleTarget != nil {
 		paired := append(slices.Clone(inv.autoscalers[o.TargetKey()]), o)
 		slices.SortFunc(paired, func(a, b *object.Object) int {
-			return cmp.Or(slices.Index(inv.kinds, a.Kind)-slices.Index(inv.kinds, b.Kind), cmp.Compare(a.Name, b.Name))
+			return cmp.Or(inv.kinds.Index(a.Kind.GroupKind())-inv.kinds.Index(b.Kind.GroupKind()), cmp.Compare(a.Name, b.Name))
 		})
 		inv.autoscalers[o.TargetKey()] = paired
 	}

@@ -37,10 +37,10 @@ func (r Records) Field(o *object.Object, name string) *v1alpha1.FieldRecord {
 	return nil
 }
 
-// Originals returns an object's original fields. The object must have a record.
+// Originals returns an object's original fields, without the former ones. The object must have a record.
 func (r Records) Originals(o *object.Object) object.Fields {
-	return lo.Map(r.Object(o).Fields, func(field v1alpha1.FieldRecord, _ int) object.Field {
-		return object.Field{Name: field.Name, Value: field.Original}
+	return lo.FilterMap(r.Object(o).Fields, func(field v1alpha1.FieldRecord, _ int) (object.Field, bool) {
+		return object.Field{Name: field.Name, Value: field.Original}, o.Kind.Path(field.Name) != nil
 	})
 }
 
@@ -54,23 +54,32 @@ func (r Records) Kinds() []schema.GroupKind {
 // HeldValues returns the values at which the target was last held, or nil if it is not held.
 // Of budgets that were written ahead, it returns the strictest.
 func (t Target) HeldValues(records Records) *plan.Values {
-	if t.Autoscaler != nil && t.Main != nil && records.Field(t.Main, object.Replicas).Applied == "0" {
-		return &plan.Values{}
+	if t.Autoscaler != nil && t.Main != nil {
+		if fields, held := records.heldFields(t.Main, false); held && t.Main.Kind.Values(fields).Max == 0 {
+			return &plan.Values{}
+		}
 	}
 	o := t.Settable()
-	fields, held := records.Originals(o), false
-	for i, record := range records.Object(o).Fields {
-		if record.Held {
+	fields, held := records.heldFields(o, true)
+	if !held {
+		return nil
+	}
+	values := o.Kind.Values(fields)
+	if o.Kind.Ahead != nil {
+		values.Disruption = o.Kind.Ahead.Strictest(fields)
+	}
+	return &values
+}
+
+// heldFields returns an object's originals, with the held values in their places. With withLive, a field that is held at no one value has its live one.
+func (r Records) heldFields(o *object.Object, withLive bool) (fields object.Fields, held bool) {
+	fields = r.Originals(o)
+	for i := range fields {
+		if record := r.Field(o, fields[i].Name); record.Held && (withLive || record.Applied != "") {
 			fields[i].Value, held = cmp.Or(record.Applied, o.Fields.Get(record.Name).Value), true
 		}
 	}
-	switch {
-	case !held:
-		return nil
-	case o.Kind.Ahead != nil:
-		return new(o.Kind.Ahead.Strictest(fields))
-	}
-	return new(o.Kind.Values(fields))
+	return fields, held
 }
 
 // FirstOriginal is the original of a field that has no record yet: its value, unless a kube-downscaler has put it to sleep.
@@ -82,7 +91,7 @@ func (t Target) FirstOriginal(o *object.Object, live object.Field) string {
 	}
 	lowersToCount := func(rule *plan.Rule) bool {
 		lowered := []*int32{rule.Set.Replicas, rule.Set.Max}
-		if o.Kind.Shape == plan.Bounds {
+		if o.Shape.Has(plan.Bounds) {
 			lowered = []*int32{rule.Set.Replicas, rule.Set.Min}
 		}
 		return slices.ContainsFunc(lowered, func(n *int32) bool { return n != nil && *n == downscaler.Count })

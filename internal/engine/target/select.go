@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
-	"tidetable.dev/tidetable/api/v1alpha1"
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/source"
@@ -19,13 +19,13 @@ func (inv *Inventory) Target(key object.Ref) Target {
 	}
 	t := inv.pair(key)
 	t.Sources = slices.DeleteFunc(inv.Naming(t), func(s *source.Source) bool { return !s.MaySelect() })
-	selecting := slices.Concat(inv.selecting[""], inv.selecting[inv.RecordNamespace(key)])
-	if len(selecting) > 0 && !inv.excluded(t) {
-		for _, s := range selecting {
-			if inv.selects(s, t) {
-				t.Sources = append(t.Sources, s)
-			}
-		}
+	selecting := slices.DeleteFunc(slices.Concat(inv.selecting[""], inv.selecting[inv.RecordNamespace(key)]), func(s *source.Source) bool { return !inv.selects(s, t) })
+	if t.Skip = unsupported(t); t.Skip.Reason != "" {
+		t.Sources, t.SkippedBy = nil, append(t.Sources, selecting...)
+	} else if t.Skip = inv.hidden(t); t.Skip.Reason != "" {
+		t.SkippedBy = selecting
+	} else {
+		t.Sources = append(t.Sources, selecting...)
 	}
 	// Unknown sources still count here, so that what a broken Schedule left asleep can be woken.
 	if t.Main != nil && slices.ContainsFunc(t.Sources, func(s *source.Source) bool { return !s.Override }) {
@@ -35,15 +35,20 @@ func (inv *Inventory) Target(key object.Ref) Target {
 			}
 		}
 	}
-	t.Sources = slices.DeleteFunc(t.Sources, func(s *source.Source) bool { return s.State != source.InEffect })
-	slices.SortFunc(t.Sources, func(a, b *source.Source) int { return cmp.Compare(a.ID, b.ID) })
+	t.Sources, t.SkippedBy = inEffect(t.Sources), inEffect(t.SkippedBy)
 	return t
+}
+
+func inEffect(sources []*source.Source) []*source.Source {
+	sources = slices.DeleteFunc(sources, func(s *source.Source) bool { return s.State != source.InEffect })
+	slices.SortFunc(sources, func(a, b *source.Source) int { return cmp.Compare(a.ID, b.ID) })
+	return sources
 }
 
 // pair returns a target without its sources.
 func (inv *Inventory) pair(key object.Ref) Target {
 	t := Target{Key: key, Main: inv.Object(key)}
-	if t.Main != nil && t.Main.Kind.Shape != plan.Count {
+	if t.Main != nil && t.Main.Shape.Has(plan.Bounds|plan.Jobs|plan.Pool) {
 		return t // nothing that an autoscaler can scale
 	}
 	for _, o := range inv.autoscalers[key] {
@@ -74,25 +79,20 @@ func (inv *Inventory) selects(s *source.Source, t Target) bool {
 	}
 	o := t.Settable()
 	return o != nil && slices.ContainsFunc(t.Objects(), s.Matches) &&
-		slices.ContainsFunc(s.Rules, func(rule *plan.Rule) bool { return o.Kind.Shape.Supports(rule.Set) })
-}
-
-// excluded reports whether a target is hidden from selectors.
-func (inv *Inventory) excluded(t Target) bool {
-	if name := t.Key.Namespace; name != "" {
-		labels, known := inv.namespaces[name]
-		if !known || labels[v1alpha1.ExcludeLabel] == "true" || strings.HasPrefix(name, "kube-") {
-			return true
-		}
-	}
-	return slices.ContainsFunc(t.Objects(), func(o *object.Object) bool {
-		operator := o.Namespace == inv.operatorNamespace && o.Kind.IsOperator != nil && o.Kind.IsOperator(o)
-		return operator || o.Controller != "" || o.Labels[v1alpha1.ExcludeLabel] == "true"
-	})
+		slices.ContainsFunc(s.Rules, func(rule *plan.Rule) bool { return o.Shape.Supports(rule.Set) })
 }
 
 // SelectedBy returns the keys of a source's targets, in no order. A named one is there even if it is missing.
 func (inv *Inventory) SelectedBy(s *source.Source) []object.Ref {
+	_, named := s.Named()
+	return slices.DeleteFunc(inv.candidates(s), func(key object.Ref) bool {
+		t := inv.Target(key)
+		return slices.Contains(t.SkippedBy, s) || !named && !slices.Contains(t.Sources, s)
+	})
+}
+
+// candidates returns the keys of the targets that are within a source's reach.
+func (inv *Inventory) candidates(s *source.Source) []object.Ref {
 	if s.State != source.InEffect {
 		return nil
 	}
@@ -109,13 +109,5 @@ func (inv *Inventory) SelectedBy(s *source.Source) []object.Ref {
 	case inv.operatorNamespace:
 		namespaces = append(namespaces, "")
 	}
-	var keys []object.Ref
-	for _, namespace := range namespaces {
-		for _, key := range inv.KeysIn(namespace) {
-			if slices.Contains(inv.Target(key).Sources, s) {
-				keys = append(keys, key)
-			}
-		}
-	}
-	return keys
+	return lo.FlatMap(namespaces, func(namespace string, _ int) []object.Ref { return inv.KeysIn(namespace) })
 }

@@ -26,6 +26,9 @@ type Target struct {
 	ManagedAutoscaler *object.Object
 	// Sources are those in effect that select the target, by ID.
 	Sources []*source.Source
+	// SkippedBy are those that match it and leave it alone, for the reason in Skip.
+	SkippedBy []*source.Source
+	Skip      Skip
 }
 
 // Settable is the object that takes the settings, or nil.
@@ -53,8 +56,18 @@ func (t Target) Marked() bool {
 	return slices.ContainsFunc(append(t.Objects(), t.OtherAutoscalers...), (*object.Object).Marked)
 }
 
-// Guarded reports whether the target is left as it is. It is not raised either, since the way back would lose data.
-func (t Target) Guarded() bool { return t.Main != nil && t.Main.Guard != "" }
+// Guard returns what would lose the data of the workload or the lone object.
+func (t Target) Guard() object.Guard {
+	if t.Main == nil {
+		return object.Guard{}
+	}
+	return t.Main.Guard
+}
+
+// Autoscaled reports whether an autoscaler moves the one count that Tidetable writes of the workload.
+func (t Target) Autoscaled() bool {
+	return t.Autoscaler != nil && t.Main != nil && t.Main.Kind.UsesScale()
+}
 
 // OffAtZero reports whether a count of zero under the target's autoscaler is a person's choice, and not the autoscaler's.
 func (t Target) OffAtZero() bool {
@@ -75,8 +88,11 @@ func (t Target) anyRule(matches func(*plan.Rule) bool) bool {
 func (t Target) Subject(records Records) plan.Subject {
 	o := t.Settable()
 	original := records.Originals(o)
-	subject := o.Kind.Subject(o.Kind.Values(original))
-	subject.Guarded = t.Guarded()
+	subject := o.Kind.Subject(o.Shape, o.Kind.Values(original))
+	subject.Guard = t.Guard().Original
+	if subject.Guard.NoSleep && subject.Original.Max == 0 { // the way back would be a sleep
+		subject.Guard.NoRaising = true
+	}
 	if o.Kind.Ahead != nil {
 		subject.Ceilings = o.Kind.Ahead.Ceilings(o.Name, original)
 	}

@@ -37,6 +37,11 @@ type Target struct {
 	FrozenBy *source.Source
 	// Blocked says why the target cannot be written. There is then no Plan.
 	Blocked string
+	// Guard says why a guard keeps it from following its rules, or is "".
+	Guard string
+	// SkippedBy are the sources that match it and leave it alone, and Skip says why.
+	SkippedBy []*source.Source
+	Skip      string
 	// Missing is true if there is no such object, so that its original is unknown.
 	Missing bool
 	// Plan of a missing target starts from the lowest original that it might have.
@@ -50,15 +55,16 @@ type Target struct {
 // NewTarget prepares a target of the inventory.
 func NewTarget(inv *target.Inventory, p ledger.Planned) *Target {
 	t := &Target{Ref: p.Key, Workload: p.Key, Sources: p.Sources, FrozenBy: p.Unknown, Blocked: p.Blocked, Plan: p.Plan}
+	t.SkippedBy, t.Skip = p.SkippedBy, p.Skip.Message
 	t.Ignored = slices.DeleteFunc(inv.Naming(p.Target), func(s *source.Source) bool { return s.State == source.InEffect })
 	if p.Plan != nil {
-		t.Ref, t.Type = p.Settable().Ref(), p.Settable().Kind
+		t.Ref, t.Type, t.Guard = p.Settable().Ref(), p.Settable().Kind, p.WhyGuarded(p.Records)
 	} else {
 		t.Type = inv.Kinds().GetOrScalable(p.Key.GroupKind)
 	}
 	if p.Plan == nil && p.Blocked == "" {
-		lowest, highest := extremes(t.Type.Shape, p.Sources)
-		t.Missing, t.Plan, t.highest = true, plan.New(t.Type.Subject(lowest), p.RuleSets()), plan.New(t.Type.Subject(highest), p.RuleSets())
+		shape, lowest, highest := extremes(t.Type.Shape, p.Sources)
+		t.Missing, t.Plan, t.highest = true, plan.New(t.Type.Subject(shape, lowest), p.RuleSets()), plan.New(t.Type.Subject(shape, highest), p.RuleSets())
 	}
 	t.Names = slices.Compact([]object.Ref{t.Ref, t.Workload})
 	for _, o := range p.UnwrittenAutoscalers() {
@@ -67,24 +73,29 @@ func NewTarget(inv *target.Inventory, p ledger.Planned) *Target {
 	return t
 }
 
-func extremes(shape plan.Shape, sources []*source.Source) (lowest, highest plan.Values) {
-	switch shape {
-	case plan.Count:
-		return plan.Values{}, plan.Values{Min: Huge, Max: Huge}
-	case plan.Bounds:
-		return plan.Values{Max: 1}, plan.Values{Min: Huge, Max: Huge}
-	case plan.Jobs:
-		return plan.Values{Suspended: true}, plan.Values{}
+// extremes returns the shape that a missing target must have for its sources, and the range of its originals.
+func extremes(possible plan.Shape, sources []*source.Source) (shape plan.Shape, lowest, highest plan.Values) {
+	rules := lo.FlatMap(sources, func(s *source.Source, _ int) []*plan.Rule { return s.Rules })
+	if shape = possible; shape.Has(plan.Pool) && !slices.ContainsFunc(rules, (*plan.Rule).SetsCount) {
+		shape = plan.Pool
 	}
-	lowest.Limits = corev1.ResourceList{}
-	for _, s := range sources {
-		for _, rule := range s.Rules {
+	switch {
+	case shape.Has(plan.Count):
+		highest.Min, highest.Max = Huge, Huge
+	case shape.Has(plan.Bounds):
+		lowest.Max, highest.Min, highest.Max = 1, Huge, Huge
+	case shape.Has(plan.Sleep):
+		highest.Min, highest.Max = 1, 1
+	}
+	if lowest.Suspended = shape.Has(plan.Jobs); shape.Has(plan.Pool) {
+		lowest.Limits, highest.Disruption = corev1.ResourceList{}, plan.NoBudget
+		for _, rule := range rules {
 			for name := range rule.Set.Limits {
 				lowest.Limits[name] = resource.Quantity{}
 			}
 		}
 	}
-	return lowest, plan.Values{Disruption: plan.NoBudget}
+	return shape, lowest, highest
 }
 
 // Scheduled reports whether any source decides the target's values.

@@ -9,6 +9,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/calendar"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/sizing"
@@ -25,6 +26,8 @@ func Object(obj object.Raw, env source.Env) (*source.Source, problem.List) {
 	switch o := obj.(type) {
 	case *v1alpha1.Calendar:
 		_, problems = calendar.Compile(&o.Spec, env.Now)
+	case *v1alpha1.TargetKind:
+		problems = kinds.Check(&o.Spec)
 	case *v1alpha1.SpannerAutoscaler:
 		problems = sizing.Validate(&o.Spec, env.Calendars.Lookup())
 	}

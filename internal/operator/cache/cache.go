@@ -3,7 +3,7 @@
 package cache
 
 import (
-	"slices"
+	"context"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -22,10 +22,12 @@ import (
 // Cache is safe for concurrent use. Nothing that it returns may be modified.
 type Cache struct {
 	Changes
-	needKind func(schema.GroupKind) error
-	client   *kube.Client
-	clock    clock.PassiveClock
-	kinds    *kube.KindWatcher
+	client    *kube.Client
+	clock     clock.PassiveClock
+	kinds     kindWatcher
+	catalogue kinds.Table
+	// started is true once the kinds are watched. Only the watch of the TargetKinds uses it.
+	started  bool
 	compiler *compiler
 	sync     *initialSync
 
@@ -33,35 +35,39 @@ type Cache struct {
 	inventory     *target.Inventory
 	sourceObjects map[source.Key]client.Object
 	calendars     map[string]Calendar
+	targetKinds   map[string]TargetKind
 	records       map[object.Ref]record
 	patches       map[object.Ref]*object.Patch // those that wait for their answers
+}
+
+// kindWatcher is a kube.KindWatcher.
+type kindWatcher interface {
+	Start(context.Context, kinds.Table)
+	SetKinds(kinds.Table)
+	Need(schema.GroupKind) error
+	NeedObjects(schema.GroupKind) error
+	State(schema.GroupKind) error
 }
 
 // New returns an empty cache, which Start fills.
 func New(kubeClient *kube.Client, clock clock.PassiveClock, table kinds.Table, operatorNamespace string) *Cache {
 	c := &Cache{
-		client: kubeClient, clock: clock,
+		client: kubeClient, clock: clock, catalogue: table,
 		inventory:     target.NewInventory(table, operatorNamespace),
 		sourceObjects: map[source.Key]client.Object{},
 		calendars:     map[string]Calendar{},
+		targetKinds:   map[string]TargetKind{},
 		records:       map[object.Ref]record{},
 		patches:       map[object.Ref]*object.Patch{},
 	}
-	c.kinds = &kube.KindWatcher{Client: kubeClient, Kinds: table, Put: c.putObject, Remove: c.removeObject, StateChanged: c.kindChanged}
-	c.needKind = c.kinds.Need
-	c.sync = &initialSync{kinds: table, state: c.kinds.State, done: make(chan struct{})}
+	c.kinds = &kube.KindWatcher{Client: kubeClient, Put: c.putObject, Remove: c.removeObject, StateChanged: c.kindChanged}
+	c.sync = &initialSync{kinds: c.Kinds, state: c.kinds.State, done: make(chan struct{})}
 	c.compiler = &compiler{cache: c, env: source.Env{
 		OperatorNamespace: operatorNamespace, Kinds: table, Calendars: source.Calendars{},
 		Serves: func(gk schema.GroupKind) (bool, error) { return kube.Serves(c.NeedKind(gk)) },
 	}}
 	return c
 }
-
-// Kinds returns the table of known kinds.
-func (c *Cache) Kinds() kinds.Table { return c.kinds.Kinds }
-
-// NeedKind returns nil if a kind is watched, and else why not. From then on the kind is tried until it works.
-func (c *Cache) NeedKind(gk schema.GroupKind) error { return c.needKind(gk) }
 
 // Object returns an object, or nil.
 func (c *Cache) Object(ref object.Ref) *object.Object {
@@ -104,64 +110,4 @@ func (c *Cache) TargetKeys() []object.Ref {
 		keys.Insert(c.inventory.SelectedBy(c.inventory.Source(key))...)
 	}
 	return keys.UnsortedList()
-}
-
-func (c *Cache) putObject(o *object.Object) {
-	c.mu.Lock()
-	old, patch := c.inventory.Object(o.Ref()), c.patches[o.Ref()]
-	if old != nil && old.UID == o.UID && object.Older(o.ResourceVersion, old.ResourceVersion) {
-		c.mu.Unlock()
-		return // the answer to a write got here first
-	}
-	c.inventory.PutObject(o)
-	c.mu.Unlock()
-
-	key := o.TargetKey()
-	switch {
-	case old == nil:
-		c.OnTargets.Notify([]object.Ref{key})
-		return
-	case old.Equivalent(o) || patch != nil && patch.Result("").Equivalent(o): // no news, or the echo of the operator's own write
-	default:
-		c.OnTargets.Notify(slices.Compact([]object.Ref{old.TargetKey(), key}))
-	}
-	if old.Ready != o.Ready {
-		c.OnReadiness.Notify(key)
-	}
-}
-
-func (c *Cache) removeObject(ref object.Ref, version string) {
-	c.mu.Lock()
-	old := c.inventory.Object(ref)
-	gone := old != nil && !object.Older(version, old.ResourceVersion)
-	if gone {
-		c.inventory.RemoveObject(ref)
-	}
-	c.mu.Unlock()
-	if gone {
-		c.OnTargets.Notify([]object.Ref{old.TargetKey(), ref})
-	}
-}
-
-func (c *Cache) putNamespace(namespace client.Object) {
-	var keys []object.Ref
-	c.mu.Lock()
-	if c.inventory.PutNamespace(namespace.GetName(), namespace.GetLabels()) {
-		keys = c.inventory.KeysIn(namespace.GetName())
-	}
-	c.mu.Unlock()
-	c.OnTargets.Notify(keys)
-}
-
-func (c *Cache) removeNamespace(key client.ObjectKey, _ string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.inventory.RemoveNamespace(key.Name)
-}
-
-// trim drops what is large and never read.
-func trim(obj client.Object) {
-	obj.SetManagedFields(nil)
-	obj.SetAnnotations(nil)
-	obj.SetLabels(nil)
 }

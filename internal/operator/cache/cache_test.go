@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,10 +28,19 @@ var (
 	officeKey    = source.Key{Kind: v1alpha1.KindSchedule, Namespace: fixture.Namespace, Name: "office"}
 )
 
+// kindStates gives each kind a state, and watches nothing.
+type kindStates func(schema.GroupKind) error
+
+func (kindStates) Start(context.Context, kinds.Table)      {}
+func (kindStates) SetKinds(kinds.Table)                    {}
+func (s kindStates) Need(gk schema.GroupKind) error        { return s(gk) }
+func (s kindStates) NeedObjects(gk schema.GroupKind) error { return s(gk) }
+func (s kindStates) State(gk schema.GroupKind) error       { return s(gk) }
+
 // newCache returns a leader's cache without watches, and a function that returns what it has notified since the last call.
 func newCache() (*Cache, func() string) {
 	c, notified := New(nil, clocktesting.NewFakePassiveClock(fixture.Monday), kinds.Builtin, v1alpha1.DefaultNamespace), sets.New[string]()
-	c.needKind = func(schema.GroupKind) error { return nil }
+	c.kinds = kindStates(func(schema.GroupKind) error { return nil })
 	c.OnTargets.Add(func(keys []object.Ref) {
 		for _, key := range keys {
 			notified.Insert(key.Name)
@@ -162,7 +172,7 @@ func TestAKindThatIsNotWatchedBlocksItsTargets(t *testing.T) {
 		"a workload that is forbidden":    {[]build.Builder{hpa}, "", "Deployment", errForbidden, false},
 	} {
 		cache, _ := newCache()
-		cache.needKind = func(gk schema.GroupKind) error { return map[string]error{c.kind: c.state}[gk.Kind] }
+		cache.kinds = kindStates(func(gk schema.GroupKind) error { return map[string]error{c.kind: c.state}[gk.Kind] })
 		fixture.Put(t, cache.inventory, append(c.objects, build.Schedule("s").Target("Deployment", "web").Default(build.Min(2)))...)
 		record := &v1alpha1.ScheduledTargetSpec{}
 		if c.recorded != "" {
@@ -187,7 +197,7 @@ func TestTheStartWaitsForAutoscalers(t *testing.T) {
 		{"HorizontalPodAutoscaler", errors.New("unavailable"), true, false},
 		{"HorizontalPodAutoscaler", errForbidden, false, true},
 	} {
-		s := &initialSync{kinds: kinds.Builtin, done: make(chan struct{}), unlisted: sets.New(&kube.Watcher{})}
+		s := &initialSync{kinds: func() kinds.Table { return kinds.Builtin }, done: make(chan struct{}), unlisted: sets.New(&kube.Watcher{})}
 		s.state = func(gk schema.GroupKind) error { return map[string]error{c.kind: c.state}[gk.Kind] }
 		s.update(func() { s.timedOut = c.timedOut })
 		beforeLists := s.isDone()

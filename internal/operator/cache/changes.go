@@ -3,6 +3,8 @@ package cache
 import (
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
 )
@@ -16,8 +18,10 @@ type Changes struct {
 	OnRecheck Handlers[func(object.Ref) bool]
 	// OnReadiness gets a target whose ready replicas changed.
 	OnReadiness Handlers[object.Ref]
-	// OnSource gets a source that changed or was deleted, or one of whose kinds changed its state.
+	// OnSource gets a source that changed or was deleted, one of whose kinds changed its state, or that skips an object that changed.
 	OnSource Handlers[source.Key]
+	// OnKind gets a kind whose TargetKind or state changed.
+	OnKind Handlers[schema.GroupKind]
 	// OnCalendar gets the name of a Calendar that changed or was deleted.
 	OnCalendar Handlers[string]
 }

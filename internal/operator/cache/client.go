@@ -44,10 +44,10 @@ func (c *Cache) unwatchedKind(obs *ledger.Observed, records target.Records) erro
 		needed = append(needed, o.Kind.GroupKind())
 	}
 	if obs.ManagedAutoscaler != nil {
-		needed = append(needed, obs.ManagedAutoscaler.Kind.ManagedBy.GroupKind())
+		needed = append(needed, obs.ManagedAutoscaler.Kind.ManagedBy)
 	}
 	for _, gk := range needed {
-		if err := c.NeedKind(gk); err != nil && !errors.Is(err, kube.ErrAbsent) {
+		if err := c.kinds.NeedObjects(gk); err != nil && !errors.Is(err, kube.ErrAbsent) {
 			return err
 		}
 	}
@@ -75,7 +75,7 @@ func (c entryClient) Patch(ctx context.Context, patch object.Patch) error {
 	defer c.mu.Unlock()
 	delete(c.patches, ref)
 	switch old := c.inventory.Object(ref); {
-	case err != nil || old == nil:
+	case err != nil || old == nil || old.Kind != o.Kind: // a kind whose description changed has been read again
 	case old.UID == o.UID && old.ResourceVersion != o.ResourceVersion && !object.Older(o.ResourceVersion, old.ResourceVersion):
 		c.inventory.PutObject(o)
 	case old.ResourceVersion == patch.Object.ResourceVersion:
@@ -103,7 +103,7 @@ func (c *Cache) putLiveObject(seen, live *object.Object) (put bool) {
 	defer c.mu.Unlock()
 	old := c.inventory.Object(seen.Ref())
 	switch {
-	case old == nil:
+	case old == nil || old.Kind != seen.Kind:
 	case live == nil && old.ResourceVersion == seen.ResourceVersion:
 		c.inventory.RemoveObject(seen.Ref())
 	case live != nil && (old.ResourceVersion == seen.ResourceVersion || object.Older(old.ResourceVersion, live.ResourceVersion)):

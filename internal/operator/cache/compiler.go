@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/internal/engine/calendar"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/kube"
@@ -63,6 +64,13 @@ func (c *compiler) setCalendar(name string, compiled *calendar.Calendar) {
 	c.recompile(func(s *source.Source) bool { return s.UsesCalendar(name) })
 }
 
+func (c *compiler) setKinds(table kinds.Table, affected func(*source.Source) bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.env.Kinds = table
+	c.recompile(affected)
+}
+
 // recompileAmbiguous is for the sources whose meaning depends on whether a kind exists.
 func (c *compiler) recompileAmbiguous(gk schema.GroupKind) {
 	c.mu.Lock()
@@ -82,7 +90,7 @@ func (c *compiler) compile(obj client.Object) Source {
 	c.env.Now = c.cache.clock.Now()
 	s := source.Compile(obj, c.env)
 	if s.Reason == "" {
-		for _, gvk := range s.Kinds {
+		for _, gvk := range s.ListedKinds() {
 			_ = c.cache.NeedKind(gvk.GroupKind()) // its state shows in the status
 		}
 	}

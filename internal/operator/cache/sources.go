@@ -45,6 +45,13 @@ func (c *Cache) SourceWithTargets(key source.Key) (Source, []object.Ref) {
 	return Source{s, c.sourceObjects[key]}, c.inventory.SelectedBy(s)
 }
 
+// SkippedBy lists the objects that a source matches and leaves alone.
+func (c *Cache) SkippedBy(s *source.Source) []v1alpha1.SkippedObject {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.inventory.SkippedBy(s)
+}
+
 // Sources returns those that match, in no order.
 func (c *Cache) Sources(matches func(*source.Source) bool) []Source {
 	c.mu.RLock()

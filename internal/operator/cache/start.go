@@ -16,7 +16,6 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
-	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
@@ -28,6 +27,19 @@ func (*Cache) NeedLeaderElection() bool { return false }
 
 // Start watches the cluster until the context ends.
 func (c *Cache) Start(ctx context.Context) error {
+	// Nothing else can be read until the TargetKinds say how.
+	targetKinds := &kube.Watcher{Client: c.client, List: &v1alpha1.TargetKindList{}, Put: c.putTargetKind, Remove: c.removeTargetKind}
+	targetKinds.Listed = func(err error) {
+		if err == nil && !c.started {
+			c.started = true
+			c.startWatches(ctx)
+		}
+	}
+	targetKinds.Run(ctx)
+	return nil
+}
+
+func (c *Cache) startWatches(ctx context.Context) {
 	watchers := []*kube.Watcher{
 		c.compiler.sourceWatcher(v1alpha1.KindSchedule, &v1alpha1.ScheduleList{}),
 		c.compiler.sourceWatcher(v1alpha1.KindClusterSchedule, &v1alpha1.ClusterScheduleList{}),
@@ -37,7 +49,7 @@ func (c *Cache) Start(ctx context.Context) error {
 		c.recordWatcher(),
 	}
 	c.sync.update(func() { c.sync.unlisted = sets.New(watchers...) })
-	c.kinds.Start(ctx)
+	c.kinds.Start(ctx, c.Kinds())
 	for _, watcher := range watchers {
 		watcher.Client = c.client
 		watcher.Listed = func(err error) {
@@ -47,9 +59,7 @@ func (c *Cache) Start(ctx context.Context) error {
 		}
 		go watcher.Run(ctx)
 	}
-	defer time.AfterFunc(kindTimeout, func() { c.sync.update(func() { c.sync.timedOut = true }) }).Stop()
-	<-ctx.Done()
-	return nil
+	time.AfterFunc(kindTimeout, func() { c.sync.update(func() { c.sync.timedOut = true }) })
 }
 
 // WaitForSync returns true once everything has been listed, or false if the context ends first.
@@ -70,23 +80,9 @@ func (c *Cache) Ready(*http.Request) error {
 	return nil
 }
 
-// kindChanged handles a kind that is now watched, or no longer is.
-func (c *Cache) kindChanged(gk schema.GroupKind) {
-	known := c.Kinds().Get(gk) != nil
-	if !known && c.Kinds().Named(gk.Kind) != nil {
-		c.compiler.recompileAmbiguous(gk)
-	}
-	c.sync.update(func() {})
-	// Any tenant can name a kind of its own, so that must cost the others nothing.
-	c.OnRecheck.Notify(func(key object.Ref) bool { return known || key.GroupKind == gk })
-	for _, s := range c.Sources(func(s *source.Source) bool { return s.HasKind(gk) }) {
-		c.OnSource.Notify(s.Key)
-	}
-}
-
 // initialSync waits for the first lists. A workload must not be written before its autoscaler is known.
 type initialSync struct {
-	kinds kinds.Table
+	kinds func() kinds.Table
 	state func(schema.GroupKind) error
 	done  chan struct{}
 
@@ -107,7 +103,7 @@ func (s *initialSync) update(change func()) {
 		}
 		return !s.timedOut && errors.Is(state, kube.ErrPending)
 	}
-	if !s.isDone() && s.unlisted.Len() == 0 && !slices.ContainsFunc(s.kinds, awaited) {
+	if !s.isDone() && s.unlisted.Len() == 0 && !slices.ContainsFunc(s.kinds(), awaited) {
 		close(s.done)
 	}
 }

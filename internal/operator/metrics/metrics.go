@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -53,14 +54,15 @@ type Metrics struct {
 
 // Start reports the metrics until the context ends.
 func (m *Metrics) Start(ctx context.Context) error {
-	labels := []string{otherKind}
-	for _, kind := range m.Cache.Kinds() {
-		labels = append(labels, kind.Kind)
+	startAtZero(otherKind)
+	startKind := func(gk schema.GroupKind) {
+		if m.Cache.Kinds().Get(gk) != nil && m.Cache.KindState(gk) == nil {
+			startAtZero(gk.Kind)
+		}
 	}
-	for _, label := range labels { // a counter that starts at 1 shows no increase
-		lateness.WithLabelValues(label)
-		failedWrites.WithLabelValues(label)
-		reverts.WithLabelValues(label)
+	m.Cache.OnKind.Add(startKind)
+	for _, kind := range m.Cache.Kinds() {
+		startKind(kind.GroupKind())
 	}
 	if metrics.Registry.Register(m) == nil { // it fails only for a second operator in one process
 		defer metrics.Registry.Unregister(m)
@@ -69,25 +71,27 @@ func (m *Metrics) Start(ctx context.Context) error {
 	return nil
 }
 
-func (m *Metrics) label(kind *object.Kind) string {
-	if m.Cache.Kinds().Get(kind.GroupKind()) == nil {
-		return otherKind
-	}
-	return kind.Kind
+// startAtZero makes a kind's series, since a counter that starts at 1 shows no increase.
+func startAtZero(label string) {
+	lateness.WithLabelValues(label)
+	failedWrites.WithLabelValues(label)
+	reverts.WithLabelValues(label)
 }
+
+func label(kind *object.Kind) string { return lo.Ternary(kind.Spec == nil, otherKind, kind.Kind) }
 
 // Written counts a change that was written.
 func (m *Metrics) Written(kind *object.Kind, change *ledger.Change) {
 	switch {
 	case change.Revert:
-		reverts.WithLabelValues(m.label(kind)).Inc()
+		reverts.WithLabelValues(label(kind)).Inc()
 	case change.Planned:
-		lateness.WithLabelValues(m.label(kind)).Observe(change.Written.Sub(change.Due).Seconds())
+		lateness.WithLabelValues(label(kind)).Observe(change.Written.Sub(change.Due).Seconds())
 	}
 }
 
 // Failed counts a write that failed.
-func (m *Metrics) Failed(kind *object.Kind) { failedWrites.WithLabelValues(m.label(kind)).Inc() }
+func (m *Metrics) Failed(kind *object.Kind) { failedWrites.WithLabelValues(label(kind)).Inc() }
 
 // Describe implements prometheus.Collector.
 func (*Metrics) Describe(descs chan<- *prometheus.Desc) {

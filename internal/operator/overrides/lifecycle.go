@@ -84,7 +84,7 @@ func endByJob(job job, start time.Time, absentSince *metav1.Time, now time.Time)
 
 // addTargets completes a status with the state of the targets, and with the conditions.
 func addTargets(next *v1alpha1.OverrideStatus, sum *status.Summary, job job, now time.Time) {
-	next.Targets = sum.Targets
+	next.Targets, next.Skipped = sum.Targets, sum.Skipped
 	ready := notActive(next.Phase, sum, job)
 	if ready == nil {
 		next.ReadyTargets = sum.ReadyTargets

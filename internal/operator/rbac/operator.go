@@ -3,14 +3,15 @@
 package rbac
 
 // What the operator needs whichever kinds are enabled. It always reads HPAs, because it must not
-// scale a workload that one governs.
+// scale a workload that one governs. It watches its own roles to learn that a kind has been turned on.
 //
-// +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=schedules;clusterschedules;calendars;spannerautoscalers,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=schedules;clusterschedules;calendars;spannerautoscalers;targetkinds,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=overrides,verbs=get;list;watch;patch;delete
 // +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=scheduledtargets,verbs=get;list;watch;create;update;delete
-// +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=schedules/status;clusterschedules/status;overrides/status;calendars/status;spannerautoscalers/status,verbs=update;patch
+// +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=schedules/status;clusterschedules/status;overrides/status;calendars/status;spannerautoscalers/status;targetkinds/status,verbs=update;patch
 // +kubebuilder:rbac:roleName=operator,groups="",resources=namespaces,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=operator,groups=rbac.authorization.k8s.io,resources=clusterroles,resourceNames=tidetable;tidetable-custom-targets,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups=batch,resources=jobs,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups=autoscaling,resources=horizontalpodautoscalers,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups="";events.k8s.io,resources=events,verbs=create;patch

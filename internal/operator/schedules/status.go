@@ -25,7 +25,7 @@ func statusOf(sum *status.Summary, now time.Time) (_ *v1alpha1.ScheduleStatus, r
 	schedule := sum.Schedule()
 	next := &v1alpha1.ScheduleStatus{
 		ObservedGeneration: schedule.Generation, Conditions: slices.Clone(schedule.Status.Conditions),
-		Targets: sum.Targets, Horizon: status.Time(sum.Horizon), Rules: histories(sum),
+		Targets: sum.Targets, Skipped: sum.Skipped, Horizon: status.Time(sum.Horizon), Rules: histories(sum),
 	}
 	conditions := status.Conditions{List: &next.Conditions, Generation: schedule.Generation, Now: now}
 	conditions.SetReady(ready(sum))
@@ -47,7 +47,11 @@ func ready(sum *status.Summary) status.Ready {
 	case sum.State == source.Absent:
 		return status.Ready{True: true, Reason: "Suspended", Message: "The Schedule is suspended, and counts as absent"}
 	}
-	return status.Ready{True: true, Reason: "Scheduled", Message: "Following the schedule on " + status.Targets(sum.Targets)}
+	message := "Following the schedule on " + status.Targets(sum.Targets)
+	if sum.Skipped.Count > 0 || len(sum.Skipped.NotPermitted) > 0 {
+		message += "; status.skipped says what is left alone"
+	}
+	return status.Ready{True: true, Reason: "Scheduled", Message: message}
 }
 
 // describeRule fills in whether a rule is active and what comes next, and returns its next edge.

@@ -22,7 +22,7 @@ func (sum *Summary) NotReady() *Ready {
 	case sum.Reason == source.ReasonCalendarMissing:
 		return &Ready{Stalled: true, Reason: sum.Reason, Message: sum.Message + "; the targets stay as they are"}
 	case sum.kindError != nil:
-		return kindNotReady(sum.kindError)
+		return KindNotReady(sum.kindError)
 	case sum.State == source.Unknown:
 		return &Ready{Reason: sum.Reason, Message: sum.Message}
 	case len(sum.failures) > 0:
@@ -41,16 +41,17 @@ func (sum *Summary) NotReady() *Ready {
 	return nil
 }
 
-func kindNotReady(err error) *Ready {
+// KindNotReady explains the state of a kind that is not watched.
+func KindNotReady(err error) *Ready {
 	switch {
 	case errors.Is(err, kube.ErrAbsent):
 		return &Ready{Stalled: true, Reason: "KindNotInstalled", Message: err.Error() + "; it is scheduled as soon as it is"}
 	case apierrors.IsForbidden(err):
-		return &Ready{Stalled: true, Reason: "KindForbidden", Message: err.Error() + "; enable the kind in the operator's role"}
+		return &Ready{Stalled: true, Reason: "KindForbidden", Message: err.Error() + "; turn the kind on in the chart's targets, or list it in customTargets"}
 	case errors.Is(err, kube.ErrPending):
 		return &Ready{Reason: source.ReasonProgressing, Message: err.Error()}
 	}
-	return &Ready{Stalled: errors.Is(err, kube.ErrUnscalable), Reason: "KindUnavailable", Message: err.Error()}
+	return &Ready{Stalled: errors.Is(err, kube.ErrUnschedulable), Reason: "KindUnavailable", Message: err.Error()}
 }
 
 // SetAdvice sets Contested and Warning, which leave a source working.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/operator/cache"
@@ -28,6 +29,7 @@ type Summary struct {
 	// ReadyCapacity and DesiredCapacity count replicas or units.
 	ReadyCapacity, DesiredCapacity int64
 	Horizon                        time.Time
+	Skipped                        v1alpha1.Skipped
 
 	// unreported counts the targets that have yet to get this generation of the source.
 	unreported int
@@ -45,22 +47,10 @@ func (t *Tracker) Summarize(key source.Key, since time.Time) (_ *Summary, stale 
 	if sum == nil {
 		return nil, stale
 	}
-	sum.kindError = t.kindError(s.Source)
+	t.addKinds(sum)
+	sum.addSkipped(t.cache.SkippedBy(s.Source))
 	sum.warnings = slices.Concat(sum.warnings, s.Problems.Warnings(), t.advise(s.Source, keys))
 	return sum, stale
-}
-
-// kindError returns why the first of a source's kinds is not watched. It asks for none that the source cannot use.
-func (t *Tracker) kindError(s *source.Source) error {
-	if s.State == source.Absent || s.Reason != "" && s.Reason != source.ReasonProgressing {
-		return nil
-	}
-	for _, gvk := range s.Kinds {
-		if err := t.cache.NeedKind(gvk.GroupKind()); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since time.Time) (_ *Summary, stale []object.Ref) {
@@ -115,6 +105,9 @@ func (sum *Summary) add(ref object.Ref, report *Report, main *object.Object) {
 	note(&sum.warnings, report.Guard)
 	if sum.TargetName != "" { // under a selector, a guarded target leaves the others ready
 		note(&sum.obstacles, report.Guard)
+	}
+	if report.Guard != "" {
+		sum.Skipped.Objects = append(sum.Skipped.Objects, v1alpha1.SkippedObject{Object: ref.Qualified(), Reason: v1alpha1.SkipGuarded, Message: report.Guard})
 	}
 	if report.Missing {
 		note(&sum.missing, ref.Qualified()+" does not exist")

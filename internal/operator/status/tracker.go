@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
@@ -49,7 +50,9 @@ type Cache interface {
 	SourceWithTargets(source.Key) (cache.Source, []object.Ref)
 	Object(object.Ref) *object.Object
 	Preview(object.Ref) ledger.Planned
+	SkippedBy(*source.Source) []v1alpha1.SkippedObject
 	NeedKind(schema.GroupKind) error
+	KindState(schema.GroupKind) error
 }
 
 // Tracker holds the latest report of each target, and the changes that wait for each source's next status.

@@ -33,8 +33,10 @@ type oneSource struct {
 	kindState error
 }
 
-func (c *oneSource) Source(key source.Key) (cache.Source, bool) { return c.source, key == c.source.Key }
-func (c *oneSource) NeedKind(schema.GroupKind) error            { return c.kindState }
+func (c *oneSource) Source(key source.Key) (cache.Source, bool)      { return c.source, key == c.source.Key }
+func (c *oneSource) KindState(schema.GroupKind) error                { return c.kindState }
+func (*oneSource) SkippedBy(*source.Source) []v1alpha1.SkippedObject { return nil }
+func (c *oneSource) NeedKind(schema.GroupKind) error                 { return c.kindState }
 func (c *oneSource) Preview(key object.Ref) ledger.Planned {
 	return ledger.Preview(c.Inventory, key, nil, fixture.Monday)
 }
@@ -71,7 +73,7 @@ func TestConditions(t *testing.T) {
 		{named().Rule("sale", build.OnDatesOf("sales"), build.Min(9)), forbidden, Report{}, "Ready:CalendarMissing Stalled:CalendarMissing Warning:CheckTheSpec"},
 		{named(), forbidden, Report{Missing: true}, "Ready:KindForbidden Stalled:KindForbidden"},
 		{named(), kube.ErrAbsent, Report{}, "Ready:KindNotInstalled Stalled:KindNotInstalled"},
-		{named(), kube.ErrUnscalable, Report{}, "Ready:KindUnavailable Stalled:KindUnavailable"},
+		{named(), kube.ErrUnschedulable, Report{}, "Ready:KindUnavailable Stalled:KindUnavailable"},
 		{named(), errors.New("timeout"), Report{}, "Ready:KindUnavailable"},
 		{named(), kube.ErrPending, Report{}, "Ready:Progressing"},
 		{named(), nil, Report{Failure: "denied", Obstacle: "paused"}, "Ready:WriteFailed"},

@@ -16,9 +16,9 @@ func reportOf(entry *ledger.Entry, result *ledger.Result, failure string, webhoo
 		return report
 	}
 	report.Obstacle, report.GitOpsAdvice = result.Obstacle(entry.Records()), result.GitOpsAdvice(entry.Records(), webhook)
-	report.Guard, report.Unannotated = result.Guard(), result.Unannotated
+	report.Guard, report.Unannotated = result.WhyGuarded(entry.Records()), result.Unannotated
 	report.Desired, report.Held = result.Answer.Min, result.Answer.Held || !result.Answer.Equal(result.Original)
-	if result.Autoscaler != nil || result.Main.Kind.Shape == plan.Count {
+	if result.Autoscaler != nil || result.Main.Shape.Has(plan.Count) && result.Main.Kind.Unit == "" {
 		report.Saved = result.Original.Min - result.Answer.Min
 	}
 	if stored := entry.Stored(); stored != nil && stored.Spec.Ahead != nil && failure == "" {

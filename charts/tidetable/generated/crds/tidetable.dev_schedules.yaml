@@ -135,7 +135,8 @@ spec:
                     minimum: 0
                     type: integer
                   suspendJobs:
-                    description: SuspendJobs suspends or resumes a CronJob.
+                    description: SuspendJobs suspends or resumes a CronJob, a Job
+                      or a kind like them.
                     type: boolean
                 type: object
                 x-kubernetes-validations:
@@ -259,7 +260,8 @@ spec:
                           minimum: 0
                           type: integer
                         suspendJobs:
-                          description: SuspendJobs suspends or resumes a CronJob.
+                          description: SuspendJobs suspends or resumes a CronJob,
+                            a Job or a kind like them.
                           type: boolean
                       type: object
                       x-kubernetes-validations:
@@ -456,7 +458,7 @@ spec:
                 properties:
                   apiVersion:
                     description: |-
-                      APIVersion is needed only for a kind that Tidetable does not know, such as "argoproj.io/v1alpha1".
+                      APIVersion is needed only for a kind that Tidetable does not know, or whose name several projects use, such as "postgresql.cnpg.io/v1".
                       Beside `kinds`, a name that Tidetable knows means this group's kind if the group has one.
                     maxLength: 253
                     type: string
@@ -465,7 +467,9 @@ spec:
                     maxLength: 63
                     type: string
                   kinds:
-                    description: Kinds stands for `kind` beside a selector.
+                    description: Kinds stands for `kind` beside a selector. "*" is
+                      every namespaced kind that Tidetable knows and may write, except
+                      those that must be named.
                     items:
                       maxLength: 63
                       type: string
@@ -780,6 +784,43 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              skipped:
+                description: Skipped says what the target matches, and is left alone.
+                properties:
+                  count:
+                    description: Count counts the objects.
+                    format: int32
+                    type: integer
+                  notPermitted:
+                    description: NotPermitted lists the kinds that the cluster serves
+                      and that the operator may not write, such as "Service" or "Prometheus.monitoring.coreos.com".
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  objects:
+                    description: Objects lists 20 of them at most, the excluded ones
+                      last. `tidetable explain` tells of any.
+                    items:
+                      description: SkippedObject is one object that is left alone.
+                      properties:
+                        message:
+                          description: Message gives the cause, and what to do.
+                          type: string
+                        object:
+                          description: Object is such as "team-a/StatefulSet/prometheus-main".
+                          type: string
+                        reason:
+                          description: Reason is the sort of cause.
+                          type: string
+                      required:
+                      - message
+                      - object
+                      - reason
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               targets:
                 description: Targets counts the chosen targets.
                 format: int32

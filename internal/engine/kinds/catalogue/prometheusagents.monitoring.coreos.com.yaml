@@ -1,0 +1,28 @@
+# Checked against prometheus-operator/prometheus-operator v0.94: pkg/apis/monitoring/v1alpha1, pkg/prometheus/agent.
+# Its /scale writes shards, so the count is written directly. It may be raised under a guard, since an added replica holds only a copy.
+apiVersion: tidetable.dev/v1alpha1
+kind: TargetKind
+metadata:
+  name: prometheusagents.monitoring.coreos.com
+  annotations:
+    tidetable.dev/note: The count is for each shard; while it sleeps, nothing is scraped.
+spec:
+  group: monitoring.coreos.com
+  kind: PrometheusAgent
+  versions: [v1alpha1]
+  count: {field: spec.replicas, whenAbsent: 1}
+  ready: >-
+    self.status.availableReplicas > 0 &&
+    self.status.availableReplicas >= self.spec.?replicas.orValue(1) * (self.spec.?shards.orValue(1) > 1 ? self.spec.shards : 1)
+  guards:
+  - when: "!self.?spec.?storage.hasValue() || has(self.spec.storage.emptyDir) || has(self.spec.storage.ephemeral)"
+    message: the samples that it has not yet sent live in its pods; give it spec.storage with only a volumeClaimTemplate
+    allowRaising: true
+  - when: self.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Delete"
+    message: scaling it down deletes its volumes; set spec.persistentVolumeClaimRetentionPolicy.whenScaled to Retain
+    allowRaising: true
+  skip:
+  - when: self.?spec.?paused.orValue(false)
+    message: it is paused, so its operator ignores the count; remove spec.paused
+  - when: self.?spec.?mode.orValue("") == "DaemonSet"
+    message: it runs as a DaemonSet, which has no count; set spec.mode to StatefulSet
