@@ -15,7 +15,7 @@ RACE_PACKAGES ?= ./internal/engine/window ./internal/engine/calendar ./internal/
 
 GENERATED := api/v1alpha1/zz_generated.deepcopy.go config $(CHART)/generated docs/reference
 
-.PHONY: help build test-short test demo e2e bench chaos fuzz race lint vulncheck generate manifests check-generated dist clean
+.PHONY: help build test-short test demo e2e crds bench chaos fuzz race lint vulncheck generate manifests check-generated dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -35,8 +35,12 @@ test: tool-helm tool-prometheus ## Run every test but the end-to-end ones, on re
 demo: ## Watch a Schedule work on a throwaway control plane
 	@go run ./test/demo
 
-e2e: ## Test against the real Karmada, KEDA, Karpenter and Argo CD
+e2e: crds tool-helm ## Test against the real Karmada, KEDA, Karpenter and Argo CD, and the catalogue on its real CRDs
 	go test -tags e2e -count=1 -timeout 60m ./test/e2e/...
+	go test -count=1 -run Catalogue ./test/install
+
+crds: ## Copy the catalogue's real CRDs from their Go modules into bin/crds
+	go run ./test/catalogue/cmd/crds
 
 bench: ## Measure lateness, requests and memory (BENCH_FLAGS=-h lists the options)
 	go run ./test/bench $(BENCH_FLAGS)
@@ -68,9 +72,10 @@ generate: manifests tool-crd-ref-docs ## Write every generated file
 		--renderer=markdown --templates-dir=hack/api-reference --output-path=docs/reference/api.md
 	go run ./hack/clidocs
 
-manifests: tool-controller-gen tool-helm ## Write the deep copies, CRDs, roles and config/install.yaml
+manifests: tool-controller-gen tool-helm ## Write the deep copies, CRDs, roles, lists of kinds and config/install.yaml
 	bin/controller-gen object crd paths=./api/... output:crd:dir=config/crd
 	bin/controller-gen rbac:roleName=operator paths=./internal/operator/rbac output:rbac:dir=$(CHART)/generated
+	go run ./hack/catalogue
 	rm -rf $(CHART)/generated/crds
 	cp -R config/crd $(CHART)/generated/crds
 	$(call render,$(CHART)) > bin/install.yaml

@@ -3769,8 +3769,8 @@ rules:
   verbs:
   - get
   - list
-  - patch
   - watch
+  - patch
 - apiGroups:
   - apps
   resources:
@@ -3778,8 +3778,8 @@ rules:
   verbs:
   - get
   - list
-  - patch
   - watch
+  - patch
 - apiGroups:
   - apps
   resources:
@@ -3793,13 +3793,16 @@ rules:
   verbs:
   - get
   - list
-  - patch
   - watch
+  - patch
 - apiGroups:
   - autoscaling
   resources:
   - horizontalpodautoscalers
   verbs:
+  - get
+  - list
+  - watch
   - patch
 - apiGroups:
   - karpenter.sh
@@ -3808,8 +3811,8 @@ rules:
   verbs:
   - get
   - list
-  - patch
   - watch
+  - patch
 - apiGroups:
   - keda.sh
   resources:
@@ -3817,13 +3820,16 @@ rules:
   verbs:
   - get
   - list
-  - patch
   - watch
+  - patch
 - apiGroups:
   - tidetable.dev
   resources:
   - spannerautoscalers
   verbs:
+  - get
+  - list
+  - watch
   - patch
 - apiGroups:
   - apps
@@ -3832,8 +3838,8 @@ rules:
   verbs:
   - get
   - list
-  - patch
   - watch
+  - patch
 - apiGroups:
   - apps
   resources:
@@ -3917,6 +3923,24 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: tidetable-kind-viewer
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+rules:
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - targetkinds
+  verbs:
+  - get
+  - list
+  - watch
+---
+# Source: tidetable/templates/rbac-people.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: tidetable-overrider
   labels:
     app.kubernetes.io/name: tidetable
@@ -3969,47 +3993,64 @@ rules:
   - get
   - list
   - watch
+---
+# Source: tidetable/templates/rbac-operator.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tidetable
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: tidetable
+subjects:
+- kind: ServiceAccount
+  name: tidetable
+  namespace: "tidetable-system"
+- kind: ServiceAccount
+  name: tidetable-uninstall
+  namespace: "tidetable-system"
+---
+# Source: tidetable/templates/rbac-operator.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tidetable-custom-targets
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: tidetable-custom-targets
+subjects:
+- kind: ServiceAccount
+  name: tidetable
+  namespace: "tidetable-system"
+- kind: ServiceAccount
+  name: tidetable-uninstall
+  namespace: "tidetable-system"
+---
+# Source: tidetable/templates/rbac-people.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tidetable-kind-viewer
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: tidetable-kind-viewer
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:authenticated
 
----
-# Source: tidetable/templates/rbac-operator.yaml
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: tidetable
-  labels:
-    app.kubernetes.io/name: tidetable
-    app.kubernetes.io/version: "v0.1.0"
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: tidetable
-subjects:
-- kind: ServiceAccount
-  name: tidetable
-  namespace: "tidetable-system"
-- kind: ServiceAccount
-  name: tidetable-uninstall
-  namespace: "tidetable-system"
----
-# Source: tidetable/templates/rbac-operator.yaml
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: tidetable-custom-targets
-  labels:
-    app.kubernetes.io/name: tidetable
-    app.kubernetes.io/version: "v0.1.0"
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: tidetable-custom-targets
-subjects:
-- kind: ServiceAccount
-  name: tidetable
-  namespace: "tidetable-system"
-- kind: ServiceAccount
-  name: tidetable-uninstall
-  namespace: "tidetable-system"
 ---
 # Source: tidetable/templates/rbac-operator.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -4316,41 +4357,84 @@ spec:
   variables:
   - name: resource
     expression: request.resource.resource + "." + request.resource.group
-  # A workload has no field here, since its count goes through /scale.
-  - name: scheduled
+  # Each is a path with a space before each key. A workload has none, since its count goes through /scale.
+  - name: fields
     expression: >-
-      {
-        "horizontalpodautoscalers.autoscaling": ["minReplicas", "maxReplicas"],
-        "federatedhpas.autoscaling.karmada.io": ["minReplicas", "maxReplicas"],
-        "scaledobjects.keda.sh": ["minReplicaCount", "maxReplicaCount"],
-        "cronjobs.batch": ["suspend"],
-        "nodepools.karpenter.sh": ["limits", "disruption"],
-        "spannerautoscalers.tidetable.dev": ["processingUnits"]
+      [" webhooks", " metadata annotations tidetable.dev/originals", " metadata managedFields", " metadata generation"] + {
+        "autoscalingrunnersets.actions.github.com": [" spec minRunners"," spec maxRunners"],
+        "capacitybuffers.autoscaling.x-k8s.io": [" spec replicas"],
+        "clusterqueues.kueue.x-k8s.io": [" spec stopPolicy"],
+        "clusters.postgresql.cnpg.io": [" metadata annotations cnpg.io/hibernation"],
+        "cronjobs.batch": [" spec suspend"],
+        "cronworkflows.argoproj.io": [" spec suspend"],
+        "daemonsets.apps": [" metadata annotations deprecated.daemonset.template.generation"," spec template spec nodeSelector tidetable.dev/asleep"],
+        "federatedhpas.autoscaling.karmada.io": [" spec minReplicas"," spec maxReplicas"],
+        "flinkdeployments.flink.apache.org": [" spec job state"],
+        "gateways.gateway.networking.k8s.io": [" spec gatewayClassName"],
+        "horizontalpodautoscalers.autoscaling": [" spec minReplicas"," spec maxReplicas"],
+        "inferenceservices.serving.kserve.io": [" metadata annotations serving.kserve.io/deploymentMode"," spec predictor minReplicas"," spec predictor maxReplicas"," metadata annotations serving.kserve.io/stop"],
+        "ingresses.networking.k8s.io": [" spec ingressClassName"," metadata annotations kubernetes.io/ingress.class"],
+        "jobs.batch": [" spec suspend"],
+        "kafkaconnectors.kafka.strimzi.io": [" spec state"],
+        "kibanas.kibana.k8s.elastic.co": [" spec count"],
+        "localqueues.kueue.x-k8s.io": [" spec stopPolicy"],
+        "mariadbs.k8s.mariadb.com": [" spec replicas"],
+        "nodepools.karpenter.sh": [" spec replicas"," spec disruption budgets"," spec limits"],
+        "perconapgclusters.pgv2.percona.com": [" spec pause"],
+        "perconaservermongodbs.psmdb.percona.com": [" spec pause"],
+        "perconaservermysqls.ps.percona.com": [" spec pause"],
+        "perconaxtradbclusters.pxc.percona.com": [" spec pause"],
+        "poddisruptionbudgets.policy": [" spec minAvailable"," spec maxUnavailable"],
+        "postgresclusters.postgres-operator.crunchydata.com": [" spec shutdown"],
+        "postgresqls.acid.zalan.do": [" spec numberOfInstances"],
+        "prometheusagents.monitoring.coreos.com": [" spec replicas"],
+        "prometheuses.monitoring.coreos.com": [" spec replicas"],
+        "rabbitmqclusters.rabbitmq.com": [" spec replicas"],
+        "rayclusters.ray.io": [" spec suspend"],
+        "scaledjobs.keda.sh": [" spec minReplicaCount"," spec maxReplicaCount"," metadata annotations autoscaling.keda.sh/paused"],
+        "scaledobjects.keda.sh": [" spec minReplicaCount"," spec maxReplicaCount"," metadata annotations autoscaling.keda.sh/paused-replicas"],
+        "services.": [" spec ports"," spec healthCheckNodePort"," status loadBalancer"," spec type"," spec allocateLoadBalancerNodePorts"," spec externalTrafficPolicy"," spec loadBalancerClass"," spec loadBalancerSourceRanges"," metadata annotations service.beta.kubernetes.io/load-balancer-source-ranges"],
+        "services.serving.knative.dev": [" metadata annotations serving.knative.dev/lastModifier"," spec template metadata annotations autoscaling.knative.dev/min-scale"," spec template metadata annotations autoscaling.knative.dev/max-scale"],
+        "spannerautoscalers.tidetable.dev": [" spec processingUnits min"," spec processingUnits max"],
+        "sqlinstances.sql.cnrm.cloud.google.com": [" spec settings activationPolicy"],
+        "thanosrulers.monitoring.coreos.com": [" spec replicas"],
+        "virtualmachines.kubevirt.io": [" spec runStrategy"," spec running"],
       }[?variables.resource].orValue([])
-  - name: annotations
-    expression: >-
-      ["tidetable.dev/originals"] + (variables.resource == "scaledobjects.keda.sh" ? ["autoscaling.keda.sh/paused-replicas"] : [])
+  # A kind of your own that lists no fields may have its annotations changed, and the numbers and booleans near the top of its spec.
+  - name: unlisted
+    expression: variables.resource in []
   validations:
-  - message: Tidetable may not change anything but metadata and spec
+  - message: Tidetable may not change a field that it does not schedule; a TargetKind's field may need listing in the chart's customTargets
     expression: >-
-      [[dyn(object), dyn(oldObject)]].all(pair, pair.all(side, side.all(key,
-      key in ["metadata", "spec", "webhooks"] || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
-  - message: Tidetable may not change a field that it does not schedule
-    expression: >-
-      [[dyn(object.?spec.orValue({})), dyn(oldObject.?spec.orValue({}))]].all(pair, pair.all(side, side.all(key,
-      key in variables.scheduled || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
-  - message: Tidetable may not change more of spec.disruption than its budgets
-    expression: >-
-      [[dyn(object.?spec.?disruption.orValue({})), dyn(oldObject.?spec.?disruption.orValue({}))]].all(pair, pair.all(side, side.all(key,
-      key in ["budgets"] || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
-  - message: Tidetable may not change labels, owners or finalizers
-    expression: >-
-      [[dyn(object.metadata), dyn(oldObject.metadata)]].all(pair, pair.all(side, side.all(key,
-      key in ["annotations", "managedFields", "generation"] || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
-  - message: Tidetable may not change an annotation that is not its own
-    expression: >-
-      [[dyn(object.metadata.?annotations.orValue({})), dyn(oldObject.metadata.?annotations.orValue({}))]].all(pair, pair.all(side, side.all(key,
-      key in variables.annotations || key in pair[0] && key in pair[1] && pair[0][key] == pair[1][key])))
+      [[dyn(object), dyn(oldObject), dyn("")]].all(at0,
+      (at0[0].map(k, k) + at0[1].filter(k, !(k in at0[0]))).all(key0,
+      key0 in at0[0] && key0 in at0[1] && at0[0][key0] == at0[1][key0] || at0[2] + ' ' + key0 in variables.fields ||
+      [at0[0][?key0], at0[1][?key0]].all(v, type(dyn(v.orValue({}))) == map) &&
+      [[dyn(at0[0][?key0].orValue({})), dyn(at0[1][?key0].orValue({})), dyn(at0[2] + ' ' + key0)]].all(at1,
+      (at1[0].map(k, k) + at1[1].filter(k, !(k in at1[0]))).all(key1,
+      key1 in at1[0] && key1 in at1[1] && at1[0][key1] == at1[1][key1] || at1[2] + ' ' + key1 in variables.fields ||
+      variables.unlisted && (at1[2] == ' metadata annotations' || at1[2] == ' spec' && [at1[0][?key1], at1[1][?key1]].all(v, type(dyn(v.orValue(0))) == int || type(dyn(v.value())) == bool)) ||
+      [at1[0][?key1], at1[1][?key1]].all(v, type(dyn(v.orValue({}))) == map) &&
+      [[dyn(at1[0][?key1].orValue({})), dyn(at1[1][?key1].orValue({})), dyn(at1[2] + ' ' + key1)]].all(at2,
+      (at2[0].map(k, k) + at2[1].filter(k, !(k in at2[0]))).all(key2,
+      key2 in at2[0] && key2 in at2[1] && at2[0][key2] == at2[1][key2] || at2[2] + ' ' + key2 in variables.fields ||
+      variables.unlisted && (at2[2] == ' metadata annotations' || at1[2] == ' spec' && [at2[0][?key2], at2[1][?key2]].all(v, type(dyn(v.orValue(0))) == int || type(dyn(v.value())) == bool)) ||
+      [at2[0][?key2], at2[1][?key2]].all(v, type(dyn(v.orValue({}))) == map) &&
+      [[dyn(at2[0][?key2].orValue({})), dyn(at2[1][?key2].orValue({})), dyn(at2[2] + ' ' + key2)]].all(at3,
+      (at3[0].map(k, k) + at3[1].filter(k, !(k in at3[0]))).all(key3,
+      key3 in at3[0] && key3 in at3[1] && at3[0][key3] == at3[1][key3] || at3[2] + ' ' + key3 in variables.fields ||
+      [at3[0][?key3], at3[1][?key3]].all(v, type(dyn(v.orValue({}))) == map) &&
+      [[dyn(at3[0][?key3].orValue({})), dyn(at3[1][?key3].orValue({})), dyn(at3[2] + ' ' + key3)]].all(at4,
+      (at4[0].map(k, k) + at4[1].filter(k, !(k in at4[0]))).all(key4,
+      key4 in at4[0] && key4 in at4[1] && at4[0][key4] == at4[1][key4] || at4[2] + ' ' + key4 in variables.fields ||
+      [at4[0][?key4], at4[1][?key4]].all(v, type(dyn(v.orValue({}))) == map) &&
+      [[dyn(at4[0][?key4].orValue({})), dyn(at4[1][?key4].orValue({})), dyn(at4[2] + ' ' + key4)]].all(at5,
+      (at5[0].map(k, k) + at5[1].filter(k, !(k in at5[0]))).all(key5,
+      key5 in at5[0] && key5 in at5[1] && at5[0][key5] == at5[1][key5] || at5[2] + ' ' + key5 in variables.fields ||
+      [at5[0][?key5], at5[1][?key5]].all(v, type(dyn(v.orValue({}))) == map) &&
+      [[dyn(at5[0][?key5].orValue({})), dyn(at5[1][?key5].orValue({})), dyn(at5[2] + ' ' + key5)]].all(at6,
+      (at6[0].map(k, k) + at6[1].filter(k, !(k in at6[0]))).all(key6,
+      key6 in at6[0] && key6 in at6[1] && at6[0][key6] == at6[1][key6] || at6[2] + ' ' + key6 in variables.fields))))))))))))))
   - message: Tidetable may not change what its webhook sees
     expression: >-
       [[dyn(object.?webhooks.orValue([{}])[0]), dyn(oldObject.?webhooks.orValue([{}])[0])]].all(pair, pair.all(side, side.all(key,

@@ -17,9 +17,9 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# The kinds that the operator may write. It has no permission for a kind that is false,
-# except that it always reads HorizontalPodAutoscalers and SpannerAutoscalers. An upgrade that turns off a kind
-# fails while one of its objects is scheduled.
+# The kinds that the operator may write. Any other kind of the catalogue is off until it is added, such as `Prometheus: true`;
+# `tidetable kinds` lists them. It has no permission for a kind that is off, except that it always reads HorizontalPodAutoscalers,
+# Jobs and SpannerAutoscalers. An upgrade that turns off a kind fails while one of its objects is scheduled.
 targets:
   Deployment: true
   StatefulSet: true
@@ -30,7 +30,9 @@ targets:
   CronJob: true
   SpannerAutoscaler: true
 
-# Other kinds with a /scale subresource, such as {group: argoproj.io, resource: rollouts}.
+# Kinds of your own, which have a TargetKind or a /scale subresource, such as {group: example.com, resource: caches}.
+# The operator may change their annotations, and the numbers and booleans in the first two levels of their spec.
+# With a list such as `fields: [spec.state]` it may change just those, and with `fields: []` only /scale.
 customTargets: []
 
 spanner:

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"tidetable.dev/tidetable/test/catalogue"
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/framework/build"
 )
@@ -25,6 +26,8 @@ type layout struct {
 	autoscaled      int // the first targets have an HPA
 	unrelated       int // Deployments that nothing schedules
 	clusterSchedule bool
+	// catalogue turns every kind on. With databases the targets are CloudNativePG's Clusters, and theirs is the only CRD installed.
+	catalogue, databases bool
 }
 
 func (l layout) String() string {
@@ -34,6 +37,11 @@ func (l layout) String() string {
 		parts[0] = fmt.Sprintf("One ClusterSchedule over %d Deployments", l.targets)
 	case l.targets == 1:
 		parts[0] = "One Schedule"
+	}
+	if l.databases {
+		parts[0] += " of CloudNativePG Clusters"
+	} else if l.catalogue {
+		parts = append(parts, "the whole catalogue on")
 	}
 	if l.autoscaled > 0 {
 		parts = append(parts, fmt.Sprintf("%d with an HPA", l.autoscaled))
@@ -70,7 +78,9 @@ type fleet struct {
 }
 
 func (b *bench) startFleet(ctx context.Context, l layout, o controlplane.Options) (*fleet, error) {
-	o.Audit = true
+	if o.Audit = true; l.catalogue {
+		o.Values = catalogue.AllOn()
+	}
 	c, err := controlplane.Start(ctx, o)
 	if err != nil {
 		return nil, err
@@ -100,6 +110,9 @@ func (f *fleet) populate(ctx context.Context) (err error) {
 	})
 	if err != nil {
 		return err
+	}
+	if f.databases {
+		return f.createDatabases(ctx)
 	}
 	return inParallel(ctx, f.targets+f.unrelated, func(ctx context.Context, i int) error {
 		meta := f.meta(i)

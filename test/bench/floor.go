@@ -46,6 +46,9 @@ func (f *fleet) floors(ctx context.Context) ([]time.Duration, error) {
 }
 
 func (f *fleet) scaleAll(ctx context.Context, replicas int) error {
+	if f.databases {
+		return f.patchDatabases(ctx, replicas)
+	}
 	api, patch := f.account.Clientset.AppsV1().RESTClient(), fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, replicas)
 	return inParallel(ctx, f.targets, func(ctx context.Context, i int) error {
 		meta := f.meta(i)

@@ -33,7 +33,7 @@ type bench struct {
 
 type scenario func(*bench, context.Context) error
 
-const defaultScenarios = "single,small,large,cluster,mixed,failover,override,calendar,webhook,cli"
+const defaultScenarios = "single,small,large,cluster,mixed,catalogue,databases,failover,override,calendar,webhook,cli"
 
 var scenarios = map[string]scenario{
 	"single": func(b *bench, ctx context.Context) error { return b.measureEdges(ctx, "single", layout{targets: 1}) },
@@ -48,6 +48,12 @@ var scenarios = map[string]scenario{
 	},
 	"mixed": func(b *bench, ctx context.Context) error {
 		return b.measureEdges(ctx, "mixed", layout{targets: b.small, autoscaled: b.small / 10, unrelated: b.large})
+	},
+	"catalogue": func(b *bench, ctx context.Context) error {
+		return b.measureEdges(ctx, "catalogue", layout{targets: b.small, catalogue: true})
+	},
+	"databases": func(b *bench, ctx context.Context) error {
+		return b.measureEdges(ctx, "databases", layout{targets: b.small, catalogue: true, databases: true})
 	},
 	"failover":     (*bench).measureFailover,
 	"override":     (*bench).measureOverrides,
@@ -65,7 +71,7 @@ func main() {
 	var b bench
 	list := flag.String("scenarios", defaultScenarios, "what to measure, in order, of: "+strings.Join(slices.Sorted(maps.Keys(scenarios)), ", "))
 	withPeers := flag.Bool("peers", false, "add the real Karmada and KEDA, each with its defaults and its best settings")
-	flag.IntVar(&b.small, "small", 1000, "targets in small, mixed, override, calendar and the peers' scenarios, and Schedules to plan")
+	flag.IntVar(&b.small, "small", 1000, "targets in small, mixed, catalogue, databases, override, calendar and the peers' scenarios, and Schedules to plan")
 	flag.IntVar(&b.large, "large", 10000, "targets in large and cluster, unrelated Deployments in mixed, and manifests to validate and import")
 	flag.IntVar(&b.edges, "edges", 5, "edges, or other samples, for each median")
 	flag.IntVar(&b.peerEdges, "peer-edges", 2, "1 for a peer's opening edge, 2 for its closing edge too")

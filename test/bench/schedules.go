@@ -55,6 +55,9 @@ func everyday(i int, zone *time.Location) *v1alpha1.Window {
 
 // schedule is the i-th target's: an everyday rule, and the one that is measured.
 func (l layout) schedule(i int, measured *v1alpha1.Window) *build.ScheduleBuilder {
+	if l.databases {
+		return l.databaseSchedule(i, measured)
+	}
 	zone, meta := zones[i%len(zones)], l.meta(i)
 	return build.Schedule(meta.Name).Namespace(meta.Namespace).Target("Deployment", meta.Name).TimeZone(zone.String()).
 		Rule("everyday", everyday(i, zone), build.Min(heldReplicas/2+i%13)).

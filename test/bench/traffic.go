@@ -27,7 +27,7 @@ type (
 )
 
 func isTargetWrite(r *request) bool {
-	return r.Wrote() && (r.Object.Subresource == "scale" || r.Object.Subresource == "" && r.Object.Resource == "horizontalpodautoscalers")
+	return r.Wrote() && (r.Object.Subresource == "scale" || r.Object.Subresource == "" && (r.Object.Resource == "horizontalpodautoscalers" || r.Object.Resource == database.Kind.Resource))
 }
 
 func isScheduleStatus(r *request) bool {

@@ -1,3 +1,80 @@
+# One row, at least, for each kind of the catalogue. The type Row in catalogue.go says what each key is.
+
+- kind: deployments.apps
+  object:
+    apiVersion: apps/v1
+    kind: Deployment
+    spec:
+      replicas: 2
+      selector: {matchLabels: {app: web}}
+      template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web}]}}
+  asleep: {spec: {replicas: 0}}
+  ready: {status: {replicas: 2, readyReplicas: 2}}
+
+- kind: statefulsets.apps
+  object:
+    apiVersion: apps/v1
+    kind: StatefulSet
+    spec:
+      replicas: 2
+      selector: {matchLabels: {app: db}}
+      template: {metadata: {labels: {app: db}}, spec: {containers: [{name: db, image: db}]}}
+  asleep: {spec: {replicas: 0}}
+  ready: {status: {replicas: 2, readyReplicas: 2}}
+  guards:
+  - {spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}}
+
+- kind: cronjobs.batch
+  object:
+    apiVersion: batch/v1
+    kind: CronJob
+    spec: {schedule: "@daily", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: work, image: work}]}}}}}
+  asleep: {spec: {suspend: true}}
+
+- kind: horizontalpodautoscalers.autoscaling
+  object:
+    apiVersion: autoscaling/v2
+    kind: HorizontalPodAutoscaler
+    spec: {minReplicas: 2, maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: under-hpa}}
+  set: {max: 1}
+  asleep: {spec: {minReplicas: 1, maxReplicas: 1}}
+
+- kind: federatedhpas.autoscaling.karmada.io
+  crd: {shared: autoscaling.karmada.io_federatedhpas.yaml}
+  object:
+    apiVersion: autoscaling.karmada.io/v1alpha1
+    kind: FederatedHPA
+    spec: {minReplicas: 2, maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: under-karmada}}
+  set: {max: 1}
+  asleep: {spec: {minReplicas: 1, maxReplicas: 1}}
+
+- kind: scaledobjects.keda.sh
+  crd: {shared: keda.sh_scaledobjects.yaml}
+  object:
+    apiVersion: keda.sh/v1alpha1
+    kind: ScaledObject
+    spec: {scaleTargetRef: {name: under-keda}, triggers: [{type: prometheus, metadata: {query: up}}]}
+  asleep: {metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}
+
+- kind: nodepools.karpenter.sh
+  crd: {shared: karpenter.sh_nodepools.yaml}
+  object:
+    apiVersion: karpenter.sh/v1
+    kind: NodePool
+    spec:
+      replicas: 2
+      template: {spec: {nodeClassRef: {group: karpenter.kwok.sh, kind: KWOKNodeClass, name: default}, requirements: []}}
+  asleep: {spec: {replicas: 0}}
+  ready: {status: {nodes: 2}}
+
+- kind: spannerautoscalers.tidetable.dev
+  object:
+    apiVersion: tidetable.dev/v1alpha1
+    kind: SpannerAutoscaler
+    spec: {instance: {projectId: shop-prod, instanceId: orders}, processingUnits: {min: 1000, max: 5000}, targetCPU: {highPriority: 60}}
+  set: {max: 100}
+  asleep: {spec: {processingUnits: {min: 100, max: 100}}}
+
 - kind: jobs.batch
   object:
     apiVersion: batch/v1
@@ -180,6 +257,7 @@
   - {metadata: {labels: {topology.cluster.x-k8s.io/owned: ""}}}
   - {metadata: {annotations: {cluster.x-k8s.io/paused: ""}}}
   - {metadata: {annotations: {cluster.x-k8s.io/replicas-managed-by: external-autoscaler}}}
+
 - kind: services.serving.knative.dev
   crd: {module: knative.dev/serving@v0.51.0, file: config/core/300-resources/service.yaml}
   object:
@@ -388,6 +466,7 @@
   - {metadata: {annotations: {eck.k8s.elastic.co/managed: "false"}}}
   - {metadata: {annotations: {eck.k8s.elastic.co/pause-orchestration: "true"}}}
   - {metadata: {annotations: {common.k8s.elastic.co/pause: "true"}}}
+
 - kind: clusters.postgresql.cnpg.io
   crd: {shared: postgresql.cnpg.io_clusters.yaml}
   object:
@@ -398,15 +477,15 @@
   ready: {status: {readyInstances: 3}}
   skip:
   - {metadata: {annotations: {cnpg.io/reconciliationLoop: disabled}}}
+
 - kind: poolers.postgresql.cnpg.io
-  crd:
-    module: github.com/cloudnative-pg/cloudnative-pg@v1.31.0
-    file: config/crd/bases/postgresql.cnpg.io_poolers.yaml
+  crd: {module: github.com/cloudnative-pg/cloudnative-pg@v1.31.0, file: config/crd/bases/postgresql.cnpg.io_poolers.yaml}
   object:
     apiVersion: postgresql.cnpg.io/v1
     kind: Pooler
     spec: {instances: 2, cluster: {name: db}, pgbouncer: {poolMode: session}}
   asleep: {spec: {instances: 0}}
+
 - kind: postgresqls.acid.zalan.do
   crd: {shared: acid.zalan.do_postgresqls.yaml}
   object:
@@ -414,6 +493,7 @@
     kind: postgresql
     spec: {numberOfInstances: 2, teamId: shop, postgresql: {version: "17"}, volume: {size: 1Gi}}
   asleep: {spec: {numberOfInstances: 0}}
+
 - kind: postgresclusters.postgres-operator.crunchydata.com
   object:
     apiVersion: postgres-operator.crunchydata.com/v1
@@ -425,6 +505,7 @@
   ready: {status: {instances: [{name: main, readyReplicas: 2}]}}
   skip:
   - {spec: {paused: true}}
+
 - kind: perconaxtradbclusters.pxc.percona.com
   object:
     apiVersion: pxc.percona.com/v1
@@ -434,6 +515,7 @@
   ready: {status: {state: ready}}
   guards:
   - {spec: {pxc: {volumeSpec: {persistentVolumeClaim: null, emptyDir: {}}}}}
+
 - kind: perconaservermysqls.ps.percona.com
   object:
     apiVersion: ps.percona.com/v1
@@ -445,10 +527,9 @@
   ready: {status: {state: ready}}
   guards:
   - {spec: {mysql: {volumeSpec: {persistentVolumeClaim: null, hostPath: {path: /data}}}}}
+
 - kind: perconaservermongodbs.psmdb.percona.com
-  crd:
-    module: github.com/percona/percona-server-mongodb-operator@v1.21.2
-    file: config/crd/bases/psmdb.percona.com_perconaservermongodbs.yaml
+  crd: {module: github.com/percona/percona-server-mongodb-operator@v1.21.2, file: config/crd/bases/psmdb.percona.com_perconaservermongodbs.yaml}
   object:
     apiVersion: psmdb.percona.com/v1
     kind: PerconaServerMongoDB
@@ -464,10 +545,9 @@
   - {spec: {replsets: [{name: rs0, size: 3, storage: {engine: inMemory}, volumeSpec: {persistentVolumeClaim: {resources: {requests: {storage: 1Gi}}}}}]}}
   skip:
   - {spec: {unmanaged: true}}
+
 - kind: perconapgclusters.pgv2.percona.com
-  crd:
-    module: github.com/percona/percona-postgresql-operator/v2@v2.8.2
-    file: config/crd/bases/pgv2.percona.com_perconapgclusters.yaml
+  crd: {module: github.com/percona/percona-postgresql-operator/v2@v2.8.2, file: config/crd/bases/pgv2.percona.com_perconapgclusters.yaml}
   object:
     apiVersion: pgv2.percona.com/v2
     kind: PerconaPGCluster
@@ -479,6 +559,7 @@
   ready: {status: {state: ready}}
   skip:
   - {spec: {unmanaged: true}}
+
 - kind: rabbitmqclusters.rabbitmq.com
   object:
     apiVersion: rabbitmq.com/v1beta1
@@ -492,6 +573,7 @@
   skip:
   - {metadata: {labels: {rabbitmq.com/pauseReconciliation: "true"}}}
   - {spec: {override: {statefulSet: {spec: {replicas: 3}}}}}
+
 - kind: mariadbs.k8s.mariadb.com
   object:
     apiVersion: k8s.mariadb.com/v1alpha1
@@ -505,6 +587,7 @@
   skip:
   - {spec: {replicas: 3, galera: {enabled: true}}}
   - {spec: {suspend: true}}
+
 - kind: kafkaconnects.kafka.strimzi.io
   object:
     apiVersion: kafka.strimzi.io/v1
@@ -514,6 +597,7 @@
   ready: {status: {replicas: 2, conditions: [{type: Ready, status: "True"}]}}
   skip:
   - {metadata: {annotations: {strimzi.io/pause-reconciliation: "true"}}}
+
 - kind: kafkamirrormaker2s.kafka.strimzi.io
   object:
     apiVersion: kafka.strimzi.io/v1
@@ -526,6 +610,7 @@
   ready: {status: {replicas: 2, conditions: [{type: Ready, status: "True"}]}}
   skip:
   - {metadata: {annotations: {strimzi.io/pause-reconciliation: "true"}}}
+
 - kind: kafkabridges.kafka.strimzi.io
   object:
     apiVersion: kafka.strimzi.io/v1
@@ -535,6 +620,7 @@
   ready: {status: {replicas: 2, conditions: [{type: Ready, status: "True"}]}}
   skip:
   - {metadata: {annotations: {strimzi.io/pause-reconciliation: "true"}}}
+
 - kind: kafkaconnectors.kafka.strimzi.io
   object:
     apiVersion: kafka.strimzi.io/v1
@@ -544,6 +630,7 @@
   ready: {status: {connectorStatus: {connector: {state: RUNNING}}, conditions: [{type: Ready, status: "True"}]}}
   skip:
   - {metadata: {annotations: {strimzi.io/pause-reconciliation: "true"}}}
+
 - kind: kafkanodepools.kafka.strimzi.io
   object:
     apiVersion: kafka.strimzi.io/v1
@@ -555,6 +642,7 @@
   - {spec: {storage: {volumes: [{id: 0, type: persistent-claim, size: 1Gi, deleteClaim: true}]}}}
   skip:
   - {spec: {roles: [controller, broker]}}
+
 - kind: sqlinstances.sql.cnrm.cloud.google.com
   object:
     apiVersion: sql.cnrm.cloud.google.com/v1beta1

@@ -28,6 +28,8 @@ type Options struct {
 	Peers []Peer
 	// Bare leaves out Tidetable's CRDs.
 	Bare bool
+	// Values, if set, are the chart's values for the operator's roles, policy and webhooks, in place of its defaults.
+	Values string
 	// Audit records every request; see [ControlPlane.OpenAudit].
 	Audit bool
 	// APIServerArgs and ControllerManagerArgs are further flags.
@@ -49,6 +51,7 @@ type ControlPlane struct {
 	EtcdURL string
 
 	binaries  string
+	values    string
 	address   string
 	authority *authority
 	apiServer *Process
@@ -104,7 +107,7 @@ func Start(ctx context.Context, o Options) (*ControlPlane, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &ControlPlane{Dir: dir, CertDir: filepath.Join(dir, "certs"), EtcdURL: "http://" + FreeAddress(), binaries: binaries, address: FreeAddress()}
+	c := &ControlPlane{Dir: dir, CertDir: filepath.Join(dir, "certs"), EtcdURL: "http://" + FreeAddress(), binaries: binaries, values: o.Values, address: FreeAddress()}
 	c.operatorUser = sync.OnceValues(c.installShippedRBAC)
 	if err := c.start(ctx, o); err != nil {
 		c.Stop()

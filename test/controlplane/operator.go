@@ -3,7 +3,10 @@ package controlplane
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
+	"strings"
 	"path/filepath"
 	"slices"
 
@@ -13,9 +16,24 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 )
 
-// Shipped returns the objects of config/install.yaml that have these kinds, in the order of the kinds.
-func Shipped(kinds ...string) ([]*unstructured.Unstructured, error) {
-	manifests, err := os.ReadFile(filepath.Join(Root, "config", "install.yaml"))
+// manifests returns config/install.yaml or, for other values, what the chart renders.
+func (c *ControlPlane) manifests() ([]byte, error) {
+	if c.values == "" {
+		return os.ReadFile(filepath.Join(Root, "config", "install.yaml"))
+	}
+	helm, err := exec.LookPath(filepath.Join(Root, "bin", "helm"))
+	if err != nil {
+		helm = filepath.Join(c.binaries, "helm")
+	}
+	cmd := exec.Command(helm, "template", "tidetable", filepath.Join(Root, "charts", "tidetable"), "--namespace="+v1alpha1.DefaultNamespace, "--no-hooks", "--values=-")
+	cmd.Stdin = strings.NewReader(c.values)
+	rendered, err := Output(cmd)
+	return fmt.Appendf(nil, "{apiVersion: v1, kind: Namespace, metadata: {name: %s}}\n%s", v1alpha1.DefaultNamespace, rendered), err
+}
+
+// Shipped returns the shipped objects that have these kinds, in the order of the kinds.
+func (c *ControlPlane) Shipped(kinds ...string) ([]*unstructured.Unstructured, error) {
+	manifests, err := c.manifests()
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +50,7 @@ func (c *ControlPlane) OperatorUser() (*User, error) { return c.operatorUser() }
 
 func (c *ControlPlane) installShippedRBAC() (*User, error) {
 	ctx := context.Background() // the result is shared, so no caller's context may spoil it
-	objects, err := Shipped("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "Namespace", "ServiceAccount",
+	objects, err := c.Shipped("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "Namespace", "ServiceAccount",
 		"Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding")
 	if err != nil {
 		return nil, err

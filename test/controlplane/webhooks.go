@@ -29,7 +29,7 @@ func (c *ControlPlane) InstallWebhooks(ctx context.Context, address string) erro
 	if _, err := c.OperatorUser(); err != nil { // for its namespace
 		return err
 	}
-	objects, err := Shipped("Secret", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+	objects, err := c.Shipped("Secret", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 func TestTheOperatorCannotChangeWhatAPodRuns(t *testing.T) {
@@ -16,7 +17,10 @@ func TestTheOperatorCannotChangeWhatAPodRuns(t *testing.T) {
 	c := newCluster(t)
 	c.Check(c.InstallCRDs(t.Context(), controlplane.KEDA, controlplane.Karpenter))
 	c.ApplyCRD(fleets)
-	c.install(chart, "customTargets: [{group: example.com, resource: fleets}]")
+	c.ApplyCRD(build.CRD("example.com", "Boat"))
+	c.install(chart, `{targets: {DaemonSet: true}, customTargets: [{group: example.com, resource: fleets},
+  {group: example.com, resource: boats, fields: [spec.run.state, 'spec.pools[name="a"].size', 'metadata.annotations["example.com/off"]']}]}`)
+	c.Apply(build.Custom("example.com/v1", "Boat", "a").Field("spec.size", 2), daemonSet(nil))
 	c.Apply(append(firstVersion.objects("default"), fleet(3))...)
 
 	const image = `{"spec":{"containers":[{"name":"app","image":"example.invalid/other"}]}}`
@@ -44,6 +48,13 @@ func TestTheOperatorCannotChangeWhatAPodRuns(t *testing.T) {
 			{"nodepool/default", `{"spec":{"disruption":{"consolidateAfter":"1h"}}}`, false},
 			{"nodepool/default", `{"spec":{"limits":{"memory":"1Ti"},"disruption":{"budgets":[{"nodes":"0"}]}}}`, true},
 			{"fleet/ships", `{"spec":{"image":"other"}}`, false},
+			{"fleet/ships", `{"spec":{"template":{"spec":{"hostPID":true}}}}`, false},
+			{"fleet/ships", `{"metadata":{"annotations":{"off":"true"}},"spec":{"size":1,"jobs":{"suspend":true}}}`, true},
+			{"boat/a", `{"spec":{"size":1}}`, false},
+			{"boat/a", `{"metadata":{"annotations":{"off":"true"}}}`, false},
+			{"boat/a", `{"metadata":{"annotations":{"example.com/off":"true"}},"spec":{"run":{"state":"stopped"},"pools":[{"name":"a"}]}}`, true},
+			{"daemonset/agent", `{"spec":{"template":{"spec":{"nodeSelector":{"other":"true"}}}}}`, false},
+			{"daemonset/agent", `{"spec":{"template":{"spec":{"nodeSelector":{"tidetable.dev/asleep":"true"}}}}}`, true},
 			{"fleet/ships", `{"command":"other"}`, false},
 			{"fleet/ships", `{"metadata":{"annotations":{"tidetable.dev/originals":"{}"}}}`, true},
 			// A mutating webhook that saw pods could change them.

@@ -45,7 +45,8 @@ func TestOperatorsPermissionsFollowTheValues(t *testing.T) {
 		c.AwaitAccess(operatorAccount, "can "+write)
 	}
 	c.AwaitAccess(operatorAccount,
-		"can patch deployments.apps default", "cannot update statefulsets.apps default", "cannot patch schedules.tidetable.dev default",
+		"can patch deployments.apps default", "cannot update statefulsets.apps default", "cannot list services", "cannot patch jobs.batch",
+		"cannot list prometheuses.monitoring.coreos.com", "cannot update targetkinds.tidetable.dev", "cannot list clusterroles.rbac.authorization.k8s.io", "cannot patch schedules.tidetable.dev default",
 		"can update secrets tides/tidetable-webhook", "cannot get secrets tides/other", "cannot list secrets tides", "cannot create secrets tides",
 		"cannot get secrets default/tidetable-webhook", "cannot get secrets default/gcp",
 		"cannot patch validatingwebhookconfigurations.admissionregistration.k8s.io /other",
@@ -81,6 +82,7 @@ func TestRolesForPeopleAndCustomKinds(t *testing.T) {
 	c.Kubectl("create", "clusterrolebinding", "platform", "--clusterrole", "tidetable-cluster-editor", "--user", "platform")
 	c.Kubectl("create", "clusterrolebinding", "edit-everywhere", "--clusterrole", "edit", "--user", "edit-everywhere")
 
+	c.Kubectl("get", "targetkinds", "--as=nobody")
 	c.AwaitAccess("view", "can list scheduledtargets.tidetable.dev default", "cannot create overrides.tidetable.dev default")
 	c.AwaitAccess("edit", "can create schedules.tidetable.dev default", "cannot create schedules.tidetable.dev tides")
 	c.AwaitAccess("admin", "can delete spannerautoscalers.tidetable.dev default")
@@ -91,7 +93,7 @@ func TestRolesForPeopleAndCustomKinds(t *testing.T) {
 			"cannot "+verb+" schedules.tidetable.dev default")
 		for _, user := range []string{"view", "edit", "admin", "tidetable-overrider", "platform"} {
 			for _, resource := range []string{
-				"scheduledtargets.tidetable.dev", "schedules.tidetable.dev/status", "clusterschedules.tidetable.dev/status",
+				"targetkinds.tidetable.dev", "scheduledtargets.tidetable.dev", "schedules.tidetable.dev/status", "clusterschedules.tidetable.dev/status",
 				"overrides.tidetable.dev/status", "calendars.tidetable.dev/status", "spannerautoscalers.tidetable.dev/status",
 			} {
 				c.AwaitAccess(user, "cannot "+verb+" "+resource+" default")

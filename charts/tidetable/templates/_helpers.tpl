@@ -31,19 +31,30 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | replace "+" "_" | trunc 63 | q
 {{- toYaml $rules }}
 {{- end }}
 
+{{/* The catalogue, by switch. */}}
+{{- define "tidetable.catalogue" -}}
+{{ .Files.Get "generated/kinds.yaml" }}
+{{- end }}
+
 {{/* The operator's rules for the kinds of target that are turned on. */}}
 {{- define "tidetable.targetRules" -}}
+{{- $catalogue := include "tidetable.catalogue" . | fromYaml }}
+{{- $kinds := list }}
+{{- range $switch, $enabled := .Values.targets }}
+{{- if not (hasKey $catalogue $switch) }}
+{{- fail (printf "targets.%s: the catalogue has no such kind; list a kind of your own in customTargets, or write one of %s" $switch (keys $catalogue | sortAlpha | join ", ")) }}
+{{- end }}
+{{- if $enabled }}{{ $kinds = append $kinds (get $catalogue $switch) }}{{ end }}
+{{- end }}
+{{- range .Values.customTargets }}{{ $kinds = append $kinds (merge (dict "scale" true) .) }}{{ end }}
 {{- $rules := list }}
-{{- range $kind, $enabled := .Values.targets }}
-{{- if $enabled }}
-{{- $rules = concat $rules (include "tidetable.rules" (list $ (printf "target-%s" (lower $kind))) | fromYamlArray) }}
-{{- end }}
-{{- end }}
-{{- range .Values.customTargets }}
+{{- range $kinds }}
 {{- $rules = append $rules (dict "apiGroups" (list .group) "resources" (list .resource) "verbs" (list "get" "list" "watch" "patch")) }}
+{{- if .scale }}
 {{- $rules = append $rules (dict "apiGroups" (list .group) "resources" (list (printf "%s/scale" .resource)) "verbs" (list "patch")) }}
 {{- end }}
-{{- if $rules }}{{ toYaml $rules }}{{ end }}
+{{- end }}
+{{- if $rules }}{{ uniq $rules | toYaml }}{{ end }}
 {{- end }}
 
 {{/* Not empty when an uninstall gives the originals back. */}}

@@ -1,5 +1,19 @@
 {{- /* RBAC cannot limit a patch to some fields, so this does. It covers any kind that an aggregated role adds, too. */}}
 {{- if and (include "tidetable.api" .) (dig "admissionPolicy" "enabled" true .Values.AsMap) }}
+{{- $scheduled := dict }}
+{{- $unlisted := list }}
+{{- $catalogued := list }}
+{{- range $kind := concat (include "tidetable.catalogue" . | fromYaml | values) .Values.customTargets }}
+{{- $resource := printf "%s.%s" .resource .group }}
+{{- if .kind }}
+{{- $catalogued = append $catalogued $resource }}
+{{- else if not (or (hasKey $kind "fields") (has $resource $catalogued)) }}
+{{- $unlisted = append $unlisted $resource }}
+{{- end }}
+{{- range .fields }}
+{{- $_ := set $scheduled $resource (append (get $scheduled $resource | default list) (include "tidetable.keys" .) | uniq) }}
+{{- end }}
+{{- end }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -28,27 +42,22 @@ spec:
   variables:
   - name: resource
     expression: request.resource.resource + "." + request.resource.group
-  # A workload has no field here, since its count goes through /scale.
-  - name: scheduled
+  # Each is a path with a space before each key. A workload has none, since its count goes through /scale.
+  - name: fields
     expression: >-
-      {
-        "horizontalpodautoscalers.autoscaling": ["minReplicas", "maxReplicas"],
-        "federatedhpas.autoscaling.karmada.io": ["minReplicas", "maxReplicas"],
-        "scaledobjects.keda.sh": ["minReplicaCount", "maxReplicaCount"],
-        "cronjobs.batch": ["suspend"],
-        "nodepools.karpenter.sh": ["limits", "disruption"],
-        "spannerautoscalers.tidetable.dev": ["processingUnits"]
+      [" webhooks", " metadata annotations tidetable.dev/originals", " metadata managedFields", " metadata generation"] + {
+      {{- range $resource, $paths := $scheduled }}
+        {{ quote $resource }}: {{ toJson $paths }},
+      {{- end }}
       }[?variables.resource].orValue([])
-  - name: annotations
-    expression: >-
-      ["tidetable.dev/originals"] + (variables.resource == "scaledobjects.keda.sh" ? ["autoscaling.keda.sh/paused-replicas"] : [])
+  # A kind of your own that lists no fields may have its annotations changed, and the numbers and booleans near the top of its spec.
+  - name: unlisted
+    expression: variables.resource in {{ toJson $unlisted }}
   validations:
+  - message: Tidetable may not change a field that it does not schedule; a TargetKind's field may need listing in the chart's customTargets
+    expression: >-
+      [[dyn(object), dyn(oldObject), dyn("")]].all(at0,{{ include "tidetable.onlyScheduled" 0 | nindent 6 }})
   {{- $parts := list
-    (list "" `["metadata", "spec", "webhooks"]` "anything but metadata and spec")
-    (list ".?spec.orValue({})" "variables.scheduled" "a field that it does not schedule")
-    (list ".?spec.?disruption.orValue({})" `["budgets"]` "more of spec.disruption than its budgets")
-    (list ".metadata" `["annotations", "managedFields", "generation"]` "labels, owners or finalizers")
-    (list ".metadata.?annotations.orValue({})" "variables.annotations" "an annotation that is not its own")
     (list ".?webhooks.orValue([{}])[0]" `["clientConfig"]` "what its webhook sees")
     (list ".?webhooks.orValue([{}])[0].?clientConfig.orValue({})" `["caBundle"]` "where its webhook is") }}
   {{- range $parts }}

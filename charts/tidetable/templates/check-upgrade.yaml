@@ -19,12 +19,8 @@
 
 {{- /* A record names kinds, as "apps/Deployment" does here, where a role names resources. */}}
 {{- $kinds := list }}
-{{- range $kind, $_ := .Values.targets }}
-{{- range include "tidetable.rules" (list $ (printf "target-%s" (lower $kind))) | fromYamlArray }}
-{{- if hasKey $lost (printf "%s.%s" (first .resources) (first .apiGroups)) }}
-{{- $kinds = append $kinds (printf "%s/%s" (first .apiGroups) $kind) }}
-{{- end }}
-{{- end }}
+{{- range include "tidetable.catalogue" . | fromYaml }}
+{{- if hasKey $lost (printf "%s.%s" .resource .group) }}{{ $kinds = append $kinds (printf "%s/%s" (.group | default ".") .kind) }}{{ end }}
 {{- end }}
 {{- range $name, $_ := $lost }}
 {{- with and (not (contains "/" $name)) (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $name) }}

@@ -3,6 +3,7 @@
   "viewer" (list "view" "edit" "admin")
   "editor" (list "edit" "admin")
   "overrider" (list)
+  "kind-viewer" (list)
   "cluster-editor" (list) }}
 {{- range $role, $builtIns := $aggregateTo }}
 ---
@@ -20,4 +21,20 @@ metadata:
 rules:
 {{ include "tidetable.rules" (list $ $role) }}
 {{- end }}
+---
+{{- /* Like discovery, TargetKinds are for everyone to read: a plan for one namespace needs them, and no RoleBinding can grant them. */}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tidetable-kind-viewer
+  labels:
+    {{- include "tidetable.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: tidetable-kind-viewer
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:authenticated
 {{- end }}

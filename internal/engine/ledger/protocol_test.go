@@ -84,7 +84,7 @@ func newSim(t *testing.T, schedule *source.Source, withHPA bool, faults map[int]
 	s := &sim{t: t, faults: faults, schedule: schedule, seen: -1, originals: []string{"2"}, records: []*v1alpha1.ScheduledTarget{nil}, dead: true}
 	s.objects = []map[object.Ref]*object.Object{{}}
 	create := func(kind *object.Kind, scaleTarget *v1alpha1.ObjectRef, fields ...object.Field) {
-		s.watched = &object.Object{Kind: kind, Namespace: key.Namespace, Name: key.Name, UID: "first", ScaleTarget: scaleTarget, Fields: fields}
+		s.watched = &object.Object{Kind: kind, Shape: kind.Shape, Namespace: key.Namespace, Name: key.Name, UID: "first", ScaleTarget: scaleTarget, Fields: fields}
 		s.put(*s.watched)
 	}
 	declare := func(name, value string) object.Field {

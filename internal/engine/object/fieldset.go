@@ -3,7 +3,6 @@ package object
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -18,38 +17,30 @@ type fieldSetPath []string
 func ownedPath(path Path, managers []manager) fieldSetPath {
 	owned := make(fieldSetPath, 0, len(path))
 	for i, step := range path {
-		var children []string
-		if i > 1 && (i < len(path)-1 || !path.IsAnnotation()) {
-			var isOwned bool
-			if children, isOwned = childrenOf(owned, managers); isOwned && len(children) == 0 {
-				return owned
-			}
+		var sets []gjson.Result // what each manager has at this point
+		if i > 0 && path[0].Key == "spec" && (i < len(path)-1 || !path.IsAnnotation()) {
+			sets = lo.FilterMap(managers, func(m manager, _ int) (gjson.Result, bool) {
+				set := lookUp(m.fieldSet(), owned)
+				return set, set.Exists()
+			})
 		}
-		owned = append(owned, step.fieldSetKey(children))
+		if len(sets) > 0 && lo.EveryBy(sets, func(set gjson.Result) bool { return set.Raw == "{}" }) {
+			break
+		}
+		owned = append(owned, step.fieldSetKey(sets))
 	}
 	return owned
 }
 
-// childrenOf returns the keys that any manager has beneath a path, and whether any has the path itself.
-func childrenOf(path fieldSetPath, managers []manager) (children []string, isOwned bool) {
-	for _, m := range managers {
-		node := lookUp(m.fieldSet(), path)
-		isOwned = isOwned || node.Exists()
-		children = append(children, lo.Keys(node.Map())...)
-	}
-	slices.Sort(children)
-	return children, isOwned
-}
-
-// fieldSetKey finds a list's entry among the known keys, since the list may have more keys than the step gives.
-func (s Step) fieldSetKey(known []string) string {
+// fieldSetKey finds a list's entry among the keys of the sets, since the list may have more keys than the step gives.
+func (s Step) fieldSetKey(sets []gjson.Result) string {
 	if !s.InList {
 		return "f:" + s.Key
 	}
 	if s.Key == "" {
 		return fmt.Sprint("i:", s.Index)
 	}
-	for _, key := range known {
+	for _, key := range lo.FlatMap(sets, func(set gjson.Result, _ int) []string { return lo.Keys(set.Map()) }) {
 		if entry, ok := strings.CutPrefix(key, "k:"); ok && lookUp([]byte(entry), []string{s.Key}).String() == s.Value {
 			return key
 		}

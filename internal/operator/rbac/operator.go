@@ -1,5 +1,5 @@
 // Package rbac holds the markers from which `make generate` writes the chart's roles. It has no code.
-// The chart picks the rules of each role by its roleName.
+// The chart picks the rules of each role by its roleName. Those for the kinds of target come from the catalogue.
 package rbac
 
 // What the operator needs whichever kinds are enabled. It always reads HPAs, because it must not

@@ -1,6 +1,8 @@
 package rbac
 
-// Roles for people. None writes a ScheduledTarget or a status: the operator trusts both.
+// Roles for people. None writes a ScheduledTarget or a status: the operator trusts both. None writes a TargetKind, which can lift a guard.
+//
+// +kubebuilder:rbac:roleName=kind-viewer,groups=tidetable.dev,resources=targetkinds,verbs=get;list;watch
 //
 // +kubebuilder:rbac:roleName=viewer,groups=tidetable.dev,resources=schedules;clusterschedules;overrides;calendars;spannerautoscalers;scheduledtargets,verbs=get;list;watch
 //

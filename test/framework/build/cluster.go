@@ -56,14 +56,32 @@ type CRDBuilder struct {
 	base[*CRDBuilder, *apiextensionsv1.CustomResourceDefinition]
 }
 
-// ScalableCRD defines a namespaced kind, at v1, that takes any field and whose /scale is spec.size and status.size.
+// CRD defines a namespaced kind, at v1, that takes any field.
+func CRD(group, kind string) *CRDBuilder {
+	b := &CRDBuilder{}
+	b.base = newBase(b, &apiextensionsv1.CustomResourceDefinition{}, apiextensionsv1.SchemeGroupVersion.String(), "CustomResourceDefinition", "")
+	b.obj.Spec.Group, b.obj.Spec.Scope, b.obj.Spec.Names.Kind = group, apiextensionsv1.NamespaceScoped, kind
+	b.UnscalableVersion("v1").obj.Spec.Versions[0].Storage = true
+	return b.Plural(strings.ToLower(kind) + "s")
+}
+
+// Plural renames the resource.
+func (b *CRDBuilder) Plural(plural string) *CRDBuilder {
+	b.obj.Spec.Names.Plural = plural
+	return b.Name(plural + "." + b.obj.Spec.Group)
+}
+
+// ClusterScoped puts the kind in no namespace.
+func (b *CRDBuilder) ClusterScoped() *CRDBuilder {
+	b.obj.Spec.Scope = apiextensionsv1.ClusterScoped
+	return b
+}
+
+// ScalableCRD is a CRD whose /scale is spec.size and status.size.
 func ScalableCRD(group, kind string, shortNames ...string) *CRDBuilder {
-	b, plural := &CRDBuilder{}, strings.ToLower(kind)+"s"
-	b.base = newBase(b, &apiextensionsv1.CustomResourceDefinition{}, apiextensionsv1.SchemeGroupVersion.String(), "CustomResourceDefinition", plural+"."+group)
-	b.obj.Spec.Group, b.obj.Spec.Scope = group, apiextensionsv1.NamespaceScoped
-	b.obj.Spec.Names = apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural, ShortNames: shortNames}
-	v1 := &b.UnscalableVersion("v1").obj.Spec.Versions[0]
-	v1.Storage, v1.Subresources = true, &apiextensionsv1.CustomResourceSubresources{
+	b := CRD(group, kind)
+	b.obj.Spec.Names.ShortNames = shortNames
+	b.obj.Spec.Versions[0].Subresources = &apiextensionsv1.CustomResourceSubresources{
 		Scale: &apiextensionsv1.CustomResourceSubresourceScale{SpecReplicasPath: ".spec.size", StatusReplicasPath: ".status.size"},
 	}
 	return b

@@ -34,7 +34,7 @@ spec:
   - when: >-
       self.spec.?type.orValue("") == "LoadBalancer" && (has(self.metadata.managedFields)
       ? self.metadata.managedFields.exists(m, m.?fieldsV1[?"f:spec"][?"f:healthCheckNodePort"].hasValue() ||
-      m.?fieldsV1[?"f:spec"][?"f:ports"].orValue({}).exists(port, "f:nodePort" in m.fieldsV1["f:spec"]["f:ports"][port]))
+      m.?fieldsV1[?"f:spec"][?"f:ports"].orValue({}).exists(port, m.fieldsV1["f:spec"]["f:ports"][port][?"f:nodePort"].hasValue()))
       : has(self.spec.healthCheckNodePort) || self.spec.?ports.orValue([]).exists(port, has(port.nodePort)))
     message: it pins a node port, which sleep would give away; drop nodePort and healthCheckNodePort from its manifest
   # With these the API server puts a removed externalTrafficPolicy back, as Cluster.
