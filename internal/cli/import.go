@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"tidetable.dev/tidetable/internal/cli/importer"
@@ -73,8 +74,11 @@ func (in *input) convert(ctx context.Context) (importer.Result, error) {
 			continue
 		}
 		listed, err := preview.List(ctx, c, gvk, namespace)
-		if err != nil && !meta.IsNoMatchError(err) {
-			return importer.Result{}, fmt.Errorf("cannot read %ss, and an import without them could be wrong: %w", gvk.Kind, err)
+		switch {
+		case apierrors.IsForbidden(err) && !in.importOptions.Needs(gvk):
+			in.app.logf("warning: you may not read the kind %s, so a downscaler's annotations on it are not imported", gvk.Kind)
+		case err != nil && !meta.IsNoMatchError(err):
+			return importer.Result{}, fmt.Errorf("cannot read the %s objects, and an import without them could be wrong: %w", gvk.Kind, err)
 		}
 		docs = append(docs, listed...)
 	}

@@ -10,76 +10,34 @@ import (
 
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
-// downscaleAction is what a downscaler does to an object during its downtime.
-type downscaleAction int
-
-const (
-	lowerReplicas downscaleAction = iota
-	lowerMin
-	pauseAtCount
-	suspendJobs
-	unsupported // something that Tidetable cannot do
-)
-
-// downscalerKind is how a downscaler treats one kind.
-type downscalerKind struct {
-	schema.GroupVersionKind
-	action downscaleAction
-	// byDefault is true if --include-resources need not name the kind.
-	byDefault bool
-	// inheritsAnnotations is true if an object's controller copies its own annotations to it, as KEDA does to its HPA.
-	inheritsAnnotations bool
-	// An autoscaler and its workload are one target, so priorities decide between their rules: a workload at zero
-	// switches its HPA off, and a paused ScaledObject its cron triggers.
-	// priority is added to every rule, and namedPriority to the downtime of an object that has its own Schedule.
-	priority, namedPriority int32
-	// replacement, if set, returns what to schedule in place of an object that the import drops.
-	replacement func(*manifest.Document) (v1alpha1.Target, bool)
-}
-
-// downscalerKinds are those that Tidetable can put to sleep too, and unsupportedKinds are the others.
-var downscalerKinds, unsupportedKinds = lo.FilterReject([]*downscalerKind{
-	{GroupVersionKind: builtinKind("CronJob"), action: suspendJobs},
-	{GroupVersionKind: builtinKind("Deployment"), action: lowerReplicas, byDefault: true},
-	{GroupVersionKind: builtinKind("HorizontalPodAutoscaler"), action: lowerMin, inheritsAnnotations: true, priority: selectorPriority - 1},
-	{GroupVersionKind: schema.FromAPIVersionAndKind("argoproj.io/v1alpha1", "Rollout"), action: lowerReplicas},
-	{GroupVersionKind: scaledObjectKind, action: pauseAtCount, namedPriority: 1, replacement: workloadIfDropped},
-	{GroupVersionKind: builtinKind("StatefulSet"), action: lowerReplicas},
-	{GroupVersionKind: schema.FromAPIVersionAndKind("apps/v1", "DaemonSet"), action: unsupported},
-	{GroupVersionKind: schema.FromAPIVersionAndKind("batch/v1", "Job"), action: unsupported},
-	{GroupVersionKind: schema.FromAPIVersionAndKind("policy/v1", "PodDisruptionBudget"), action: unsupported},
-	{GroupVersionKind: schema.FromAPIVersionAndKind("zalando.org/v1", "Stack"), action: unsupported},
-	{GroupVersionKind: schema.FromAPIVersionAndKind("monitoring.coreos.com/v1", "Prometheus"), action: unsupported},
-	{GroupVersionKind: schema.FromAPIVersionAndKind("keda.sh/v1alpha1", "ScaledJob"), action: unsupported},
-}, func(kind *downscalerKind, _ int) bool { return kind.action != unsupported })
-
 // annotated is a workload or a Namespace, as a downscaler sees it.
 type annotated kubeObject[struct {
-	Replicas    *int32 `json:"replicas"`
-	MinReplicas *int32 `json:"minReplicas"`
+	Replicas          *int32 `json:"replicas"`
+	NumberOfInstances *int32 `json:"numberOfInstances"`
+	MinReplicas       *int32 `json:"minReplicas"`
+	MinRunners        *int32 `json:"minRunners"`
 }]
 
-// original is the count, or an HPA's min, while awake.
-func (a *annotated) original() int32 {
+// original is the count, or the min, while awake.
+func (a *annotated) original(whenAbsent int32) int32 {
 	if saved, err := strconv.ParseUint(a.Metadata.Annotations[downscalerPrefix+keyOriginal], 10, 31); err == nil {
 		return int32(saved)
 	}
-	return *cmp.Or(a.Spec.Replicas, a.Spec.MinReplicas, new(int32(1)))
+	return *cmp.Or(a.Spec.Replicas, a.Spec.NumberOfInstances, a.Spec.MinReplicas, a.Spec.MinRunners, &whenAbsent)
 }
 
 func fromDownscaler(in *input) []*conversion {
 	var docs []*manifest.Document
-	kindOf := map[string]*downscalerKind{}
 	for _, kind := range downscalerKinds {
 		docs = append(docs, in.all(kind.GroupVersionKind)...)
-		kindOf[kind.Kind] = kind
 	}
 	defaults := in.downscalerDefaults()
 	namespaces := map[string]*downscaledNamespace{}
@@ -101,7 +59,7 @@ func fromDownscaler(in *input) []*conversion {
 		return !mentions(doc, downscalerPrefix) && namespaces[in.keyOf(doc).namespace] == nil
 	})
 	conversions := convertEach(in, docs, func(c *conversion, doc *manifest.Document) {
-		c.downscaledWorkload(doc, kindOf[doc.GVK.Kind], cmp.Or(namespaces[in.keyOf(doc).namespace], &downscaledNamespace{conversion: &conversion{}}))
+		c.downscaledWorkload(doc, findDownscalerKind(doc.GVK.GroupKind()), cmp.Or(namespaces[in.keyOf(doc).namespace], &downscaledNamespace{conversion: &conversion{}}))
 	})
 	// Namespaces come last, so that nothing sleeps before its exemption is applied.
 	for i, c := range conversions {
@@ -114,14 +72,6 @@ func fromDownscaler(in *input) []*conversion {
 		conversions = append(conversions, ns.finish())
 	}
 	return append(conversions, in.unsupportedDownscaling()...)
-}
-
-// handledKinds are those that the user's downscaler puts to sleep.
-func (in *input) handledKinds() []*downscalerKind {
-	if len(in.includedKinds) > 0 {
-		return in.includedKinds
-	}
-	return lo.Filter(downscalerKinds, func(kind *downscalerKind, _ int) bool { return kind.byDefault })
 }
 
 // readAnnotations returns an object and its own settings.
@@ -163,7 +113,7 @@ func (c *conversion) downscaledWorkload(doc *manifest.Document, kind *downscaler
 	saved, at := settings[keyOriginal], fieldRef{doc, annotationsPath}
 	delete(settings, keyOriginal)
 	// An object that is asleep shows that the downscaler handles its kind.
-	handled := slices.Contains(c.handledKinds(), kind) || saved.given()
+	handled := c.handles(kind, object.Metadata.Annotations) || saved.given()
 	controlled := metav1.GetControllerOfNoCopy(&object.Metadata) != nil
 	if controlled && kind.inheritsAnnotations {
 		c.findings = nil
@@ -172,8 +122,15 @@ func (c *conversion) downscaledWorkload(doc *manifest.Document, kind *downscaler
 	if len(settings) == 0 && (ns.done || !handled) {
 		return
 	}
-	if !handled && len(c.includedKinds) > 0 {
-		c.warn(at, "not imported: %s is not among --downscaler-kinds", kind.Kind)
+	if controlled && (kind.goOnly || kind.shortLived) { // GoKubeDownscaler skips it too
+		if len(settings) > 0 {
+			c.warn(at, "not imported: a controller owns it; schedule its owner instead")
+		}
+		c.warnIfLeftAsleep(saved)
+		return
+	}
+	if !handled && len(c.included) > 0 {
+		c.warn(at, "not imported: --downscaler-kinds does not cover this %s", doc.GVK.Kind)
 		return
 	}
 
@@ -181,12 +138,13 @@ func (c *conversion) downscaledWorkload(doc *manifest.Document, kind *downscaler
 	if len(settings) > 0 {
 		down = c.downtimeOf(at, append([]scope{settings}, ns.scopes...)...)
 	}
-	selected := ns.selectors[kind.Kind] != nil && object.Metadata.Labels[v1alpha1.ExcludeLabel] != "true" && !controlled
+	down = c.downtimeFor(at, kind, down)
+	selected := ns.selectors[doc.GVK.Kind] != nil && object.Metadata.Labels[v1alpha1.ExcludeLabel] != "true" && !controlled
+	c.warnIfCannotWake(doc, kind, saved)
 	if len(down.windows) == 0 {
 		c.warnIfNeverAsleep(settings)
-		if saved.given() && !c.alreadySelected(doc, object.Metadata.Labels) {
-			c.warn(saved.at, "a downscaler has put this to sleep, but no schedule in the input covers it; "+
-				"add its Namespace or --downscaler-default, or wake it by hand")
+		if !c.alreadySelected(doc, object.Metadata.Labels) {
+			c.warnIfLeftAsleep(saved)
 		}
 		if !selected {
 			return
@@ -197,12 +155,12 @@ func (c *conversion) downscaledWorkload(doc *manifest.Document, kind *downscaler
 		return
 	}
 
-	sb := newSchedule(doc, targetRef{doc.GVK.GroupVersion().String(), kind.Kind, doc.Name}.target())
+	sb := newSchedule(doc, targetOf(kind.Kind, doc.Name))
 	if len(down.windows) > 0 {
 		if !handled {
-			c.warn(at, "a downscaler handles a %s only if its --include-resources says so, and the import assumes that; confirm it with --downscaler-kinds", kind.Kind)
+			c.warn(at, "a downscaler handles a %s only if its --include-resources says so, and the import assumes that; confirm it with --downscaler-kinds", doc.GVK.Kind)
 		}
-		set, _ := c.sleepSettings(at, kind.action, down, object)
+		set, _ := c.sleepSettings(at, kind, down, object)
 		sb.addDowntime(at, down, set, kind.namedPriority+kind.priority)
 	}
 	if kind.replacement != nil {
@@ -214,6 +172,50 @@ func (c *conversion) downscaledWorkload(doc *manifest.Document, kind *downscaler
 		sb.exempt(at, exemptPriority+kind.priority)
 	}
 	c.addSchedule(sb)
+}
+
+// downtimeFor returns no downtime where the user's downscaler leaves a kind awake, and warns of a count that the kind cannot take.
+func (c *conversion) downtimeFor(at fieldRef, kind *downscalerKind, down downtime) downtime {
+	switch name := kind.Kind.Kind; {
+	case len(down.windows) == 0:
+	case kind.goOnly && c.Downscaler == Python:
+		c.warn(at, "not imported: %s handles no %s; if you run %s, pass --downscaler go", Python.tool(), name, Go.tool())
+		return downtime{}
+	case down.replicas == 0 || kind.Shape.Has(plan.Count|plan.Bounds):
+	case kind.action == switchOff && c.Downscaler == Python:
+		c.warn(at, "not imported: %s leaves every %s awake unless the count while asleep is 0", Python.tool(), name)
+		return downtime{}
+	case kind.action == switchOff && c.Downscaler == "" && !kind.goOnly:
+		c.warn(at, "the kind %s takes no count, so it sleeps, as with %s; %s left it awake, so pass --downscaler python if you run that", name, Go.tool(), Python.tool())
+	default:
+		c.warn(at, "the kind %s takes no count, so the count while asleep is not imported, and it sleeps as it does at 0", name)
+	}
+	return down
+}
+
+func (c *conversion) warnIfLeftAsleep(saved setting) {
+	if saved.given() {
+		c.warn(saved.at, "a downscaler has put this to sleep, but no schedule in the input covers it; "+
+			"add its Namespace or --downscaler-default, or wake it by hand")
+	}
+}
+
+// warnIfCannotWake warns of a downscaler's sleep that the operator will not undo.
+func (c *conversion) warnIfCannotWake(doc *manifest.Document, kind *downscalerKind, saved setting) {
+	for _, key := range kind.nodeSelectorKeys {
+		if doc.Text("spec.template.spec.nodeSelector."+key) != "" {
+			command := c.kubectl("patch", doc, "--type=merge", "--patch", `{"spec":{"template":{"spec":{"nodeSelector":{"`+key+`":null}}}}}`)
+			c.warn(specOf(doc).child("template", "spec", "nodeSelector"), "a downscaler has put this to sleep by a key that Tidetable does not write; "+
+				"once the downscaler is stopped, wake it with: %s", command)
+			c.addStep(wakeOld, "Wake what Tidetable cannot: %s", command)
+		}
+	}
+	if kind.action != writeBudget || !saved.given() {
+		return
+	}
+	if o, err := kind.Decode(doc.JSON, ""); err == nil && o.Downscaler == nil {
+		c.warn(saved.at, "its budget does not look asleep, so its present value becomes the original; if it is asleep, put %s back once the downscaler is stopped", saved.value)
+	}
 }
 
 // warnIfNeverAsleep warns of time spans that put nothing to sleep, unless another finding says why.
@@ -231,24 +233,29 @@ func (sb *scheduleBuilder) addDowntime(at fieldRef, down downtime, set v1alpha1.
 }
 
 // sleepSettings returns the settings that match an action. It fails if they depend on a workload and none is given.
-func (c *conversion) sleepSettings(at fieldRef, action downscaleAction, down downtime, workload *annotated) (v1alpha1.Settings, bool) {
-	count := down.replicas
+func (c *conversion) sleepSettings(at fieldRef, kind *downscalerKind, down downtime, workload *annotated) (v1alpha1.Settings, bool) {
+	if kind.difference != "" {
+		c.warn(at, "%s", kind.difference)
+	}
+	action, count, lowestMin := kind.action, down.replicas, lo.Ternary[int32](kind.OffAtZero, 1, 0)
 	switch {
-	case action == suspendJobs:
+	case kind.Shape.Has(plan.Jobs):
 		return v1alpha1.Settings{SuspendJobs: new(true)}, true
-	case workload == nil && (down.percent || action == lowerMin && count > 1):
+	case kind.Shape.Has(plan.Sleep):
+		count = 0
+	case workload == nil && (down.percent || action == lowerMin && count > lowestMin):
 		return v1alpha1.Settings{}, false
 	case down.percent:
-		count = int32((int64(workload.original())*int64(count) + 99) / 100)
+		count = int32((int64(workload.original(1))*int64(count) + 99) / 100)
 	}
 	switch {
-	case action == lowerMin && count > 1:
-		return v1alpha1.Settings{Min: new(min(count, workload.original()))}, true
+	case action == lowerMin && count > lowestMin:
+		return v1alpha1.Settings{Min: new(min(count, workload.original(lowestMin)))}, true
 	case action == lowerMin:
-		if count == 0 {
+		if count < lowestMin {
 			c.warn(at, "a downscaler only lowers an HPA's minReplicas, which cannot be 0; imported as min: 1. For sleep, write replicas: 0")
 		}
-		return v1alpha1.Settings{Min: new(int32(1))}, true
+		return v1alpha1.Settings{Min: &lowestMin}, true
 	case action == pauseAtCount || count == 0:
 		return v1alpha1.Settings{Replicas: &count}, true
 	}
@@ -272,16 +279,19 @@ func (c *conversion) addDownscalerSteps(doc *manifest.Document, object *annotate
 	c.addStep(finish, "Uninstall the downscaler.")
 }
 
+// unsupportedDownscaling warns of annotations on the kinds that Tidetable can schedule and no downscaler can.
 func (in *input) unsupportedDownscaling() []*conversion {
 	var docs []*manifest.Document
-	for _, kind := range unsupportedKinds {
-		docs = append(docs, in.pending(kind.GroupVersionKind, downscalerPrefix)...)
+	for _, kind := range kinds.Builtin {
+		if findDownscalerKind(kind.GroupKind()) == nil {
+			docs = append(docs, in.pending(kind.GroupVersionKind, downscalerPrefix)...)
+		}
 	}
 	return convertEach(in, docs, func(c *conversion, doc *manifest.Document) {
 		object, settings := (&conversion{input: in}).readAnnotations(doc)
 		delete(settings, keyExclude)
 		if len(settings) > 0 && metav1.GetControllerOfNoCopy(&object.Metadata) == nil {
-			c.warn(fieldRef{doc, annotationsPath}, "not imported: Tidetable cannot put a %s to sleep; see that it is awake before the downscaler is stopped", doc.GVK.Kind)
+			c.warn(fieldRef{doc, annotationsPath}, "not imported: neither downscaler handles the kind %s, so these did nothing; to schedule it, write a Schedule", doc.GVK.GroupKind())
 		}
 	})
 }

@@ -3,7 +3,6 @@ package importer
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -48,17 +47,25 @@ func (in *input) readNamespace(doc *manifest.Document, defaults scope) *downscal
 		ns.warnIfNeverAsleep(settings)
 		return ns
 	}
-	for _, kind := range in.handledKinds() {
-		set, ok := ns.sleepSettings(at, kind.action, ns.downtime, nil)
-		if !ok {
-			ns.warn(at, "the count while asleep depends on each %s's own, so each in the input gets a Schedule, and no other is covered", kind.Kind)
+	for _, kind := range downscalerKinds {
+		name := kind.Kind.Kind
+		if !in.handlesSome(kind) || len(ns.downtimeFor(at, kind, ns.downtime).windows) == 0 {
 			continue
 		}
-		sb := newSchedule(doc, targetRef{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}.target())
+		if !in.handlesAll(kind) {
+			ns.warn(at, "--downscaler-kinds covers a %s by its annotations, which no selector can; so each in the input gets a Schedule, and no other is covered", name)
+			continue
+		}
+		set, ok := ns.sleepSettings(at, kind, ns.downtime, nil)
+		if !ok {
+			ns.warn(at, "the count while asleep depends on each %s's own, so each in the input gets a Schedule, and no other is covered", name)
+			continue
+		}
+		sb := newSchedule(doc, targetOf(kind.Kind, ""))
 		sb.Target.Selector = &metav1.LabelSelector{}
-		sb.name, sb.namespace = "downscaler-"+strings.ToLower(kind.Kind)+"s", doc.Name
+		sb.name, sb.namespace = "downscaler-"+kind.Resource, doc.Name
 		sb.addDowntime(at, ns.downtime, set, selectorPriority+kind.priority)
-		ns.selectors[kind.Kind] = sb
+		ns.selectors[name] = sb
 	}
 	if len(ns.selectors) > 0 && len(defaults) > 0 {
 		ns.addStep(finish, "The downscaler's defaults became a Schedule in each namespace of the input; for future namespaces, make one a ClusterSchedule.")

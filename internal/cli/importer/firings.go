@@ -39,6 +39,7 @@ func (c *conversion) scheduleFirings(sb scheduleBuilder, firings []firing) {
 		c.refuse(specOf(sb.importedFrom[0]), "%d rules for one target are more than the limit of %d; join some by listing their times in one cron", len(firings), maxRules)
 		return
 	}
+	c.warnOfScale(specOf(sb.importedFrom[0]).child("scaleTargetRef"), sb.Target)
 	tied := c.warnOfTies(firings)
 	if tied || !c.asOneWindow(&sb, firings) {
 		for _, f := range firings {

@@ -13,10 +13,11 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/budget"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
-var nodePoolKind = builtinKind("NodePool")
+var nodePoolKind = kinds.Builtin.Named("NodePool").GroupVersionKind
 
 type nodePoolSpec struct {
 	Disruption struct {

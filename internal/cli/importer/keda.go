@@ -10,6 +10,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	kedaDefaultKind = "Deployment"
 )
 
-var scaledObjectKind = builtinKind("ScaledObject")
+var scaledObjectKind = kinds.Builtin.Named("ScaledObject").GroupVersionKind
 
 type scaledObjectSpec struct {
 	ScaleTargetRef struct {
@@ -101,6 +102,7 @@ func (c *conversion) keda(doc *manifest.Document) {
 	}
 	if spec.onlyCron() {
 		sb.Default = &v1alpha1.Settings{Replicas: new(spec.base())}
+		c.warnOfScale(specOf(doc).child("scaleTargetRef"), workload)
 		c.dropScaledObject(sb, object)
 	} else {
 		sb.Target, sb.workload = v1alpha1.Target{Kind: scaledObjectKind.Kind, Name: doc.Name}, &workload

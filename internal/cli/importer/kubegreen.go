@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -13,23 +12,23 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
-	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
 var sleepInfoKind = schema.GroupVersionKind{Group: "kube-green.com", Version: "v1alpha1", Kind: "SleepInfo"}
 
 type sleepInfoSpec struct {
-	Weekdays            string            `json:"weekdays"`
-	SleepAt             string            `json:"sleepAt"`
-	WakeUpAt            string            `json:"wakeUpAt"`
-	TimeZone            string            `json:"timeZone"`
-	SuspendDeployments  *bool             `json:"suspendDeployments"`
-	SuspendStatefulSets *bool             `json:"suspendStatefulSets"`
-	SuspendCronJobs     bool              `json:"suspendCronJobs"`
-	IncludeRef          []sleepFilter     `json:"includeRef"`
-	ExcludeRef          []sleepFilter     `json:"excludeRef"`
-	Patches             []json.RawMessage `json:"patches"`
+	Weekdays            string        `json:"weekdays"`
+	SleepAt             string        `json:"sleepAt"`
+	WakeUpAt            string        `json:"wakeUpAt"`
+	TimeZone            string        `json:"timeZone"`
+	SuspendDeployments  *bool         `json:"suspendDeployments"`
+	SuspendStatefulSets *bool         `json:"suspendStatefulSets"`
+	SuspendCronJobs     bool          `json:"suspendCronJobs"`
+	IncludeRef          []sleepFilter `json:"includeRef"`
+	ExcludeRef          []sleepFilter `json:"excludeRef"`
+	Patches             []sleepPatch  `json:"patches"`
 }
 
 type sleepFilter struct {
@@ -37,24 +36,10 @@ type sleepFilter struct {
 	MatchLabels map[string]string `json:"matchLabels"`
 }
 
-// kubeGreenKinds are the kinds that kube-green can put to sleep, each with the field that switches it on.
-var kubeGreenKinds = []struct {
-	name    string
-	enabled func(*sleepInfoSpec) bool
-}{
-	{"Deployment", func(s *sleepInfoSpec) bool { return lo.FromPtrOr(s.SuspendDeployments, true) }},
-	{"StatefulSet", func(s *sleepInfoSpec) bool { return lo.FromPtrOr(s.SuspendStatefulSets, true) }},
-	{"CronJob", func(s *sleepInfoSpec) bool { return s.SuspendCronJobs }},
-}
-
-func (s *sleepInfoSpec) kinds() []string {
-	var names []string
-	for _, kind := range kubeGreenKinds {
-		if kind.enabled(s) {
-			names = append(names, kind.name)
-		}
-	}
-	return names
+// kindAmong returns the kind of the object that the filter names, or nil. Of two kinds with one name, the apiVersion decides.
+func (f sleepFilter) kindAmong(suspended []*object.Kind) *object.Kind {
+	named := lo.Filter(suspended, func(kind *object.Kind, _ int) bool { return f.Name != "" && kind.Kind == f.Kind })
+	return lo.FindOrElse(named, lo.FirstOrEmpty(named), func(kind *object.Kind) bool { return strings.HasPrefix(f.APIVersion, kind.Group+"/") })
 }
 
 func fromKubeGreen(in *input) []*conversion {
@@ -66,21 +51,19 @@ func fromKubeGreen(in *input) []*conversion {
 }
 
 func (c *conversion) kubeGreen(doc *manifest.Document, alone bool) {
-	object, ok := decode[sleepInfoSpec](c, doc)
+	sleepInfo, ok := decode[sleepInfoSpec](c, doc)
 	if !ok {
 		return
 	}
-	spec, at := &object.Spec, specOf(doc)
-	for i := range spec.Patches {
-		c.warn(at.child("patches").index(i), "not imported: Tidetable runs no custom patches; give the kind a Schedule of its own if it can be scaled")
-	}
+	spec, at := &sleepInfo.Spec, specOf(doc)
+	suspended := c.suspendedKinds(at, spec)
 	if spec.WakeUpAt == "" {
 		c.warn(at.child("wakeUpAt"), "the SleepInfo is not imported: it never wakes, so as a Schedule it would sleep for good; add wakeUpAt, "+
 			"or write a Schedule with default: {replicas: 0} and use `tidetable wake`")
 		return
 	}
-	if len(spec.kinds()) == 0 {
-		c.warn(at, "the SleepInfo is not imported: it suspends no Deployments, StatefulSets or CronJobs")
+	if len(suspended) == 0 {
+		c.warn(at, "the SleepInfo is not imported: it suspends no kind as Tidetable would")
 		return
 	}
 	night := c.simplify(v1alpha1.Span{
@@ -88,7 +71,7 @@ func (c *conversion) kubeGreen(doc *manifest.Document, alone bool) {
 		End:      c.sleepCron(at, "wakeUpAt", spec.WakeUpAt, spec.Weekdays),
 		TimeZone: c.zone(at.child("timeZone"), cmp.Or(spec.TimeZone, utc)),
 	})
-	for _, sb := range c.sleepSchedules(doc, spec, night, alone) {
+	for _, sb := range c.sleepSchedules(doc, spec, suspended, night, alone) {
 		c.addSchedule(sb)
 	}
 	if doc.Text("status.operation") == "SLEEP" {
@@ -109,18 +92,18 @@ func (c *conversion) sleepCron(spec fieldRef, name, clock, weekdays string) stri
 	return minute + " " + hour + " * * " + weekdays
 }
 
-// sleepSchedules returns a Schedule for each workload that is included or excluded by name, and one for the rest.
-func (c *conversion) sleepSchedules(doc *manifest.Document, spec *sleepInfoSpec, night v1alpha1.Span, alone bool) []*scheduleBuilder {
-	at, suspended := specOf(doc), spec.kinds()
+// sleepSchedules returns a Schedule for each workload that is included or excluded by name, and as few as can be for the rest.
+func (c *conversion) sleepSchedules(doc *manifest.Document, spec *sleepInfoSpec, suspended []*object.Kind, night v1alpha1.Span, alone bool) []*scheduleBuilder {
+	at := specOf(doc)
 	named := func(f sleepFilter) *scheduleBuilder {
-		sb := newSchedule(doc, v1alpha1.Target{Kind: f.Kind, Name: f.Name})
+		sb := newSchedule(doc, targetOf(f.kindAmong(suspended), f.Name))
 		sb.name += "-" + f.Name
 		return sb
 	}
-	sleep := func(sb *scheduleBuilder, names ...string) {
+	sleep := func(sb *scheduleBuilder, kinds ...*object.Kind) {
 		var set v1alpha1.Settings
-		for _, name := range names {
-			if kinds.Builtin.Named(name).Shape.Has(plan.Jobs) {
+		for _, kind := range kinds {
+			if kind.Shape.Has(plan.Jobs) {
 				set.SuspendJobs = new(true)
 			} else {
 				set.Replicas = new(int32(0))
@@ -129,52 +112,65 @@ func (c *conversion) sleepSchedules(doc *manifest.Document, spec *sleepInfoSpec,
 		sb.OnDrift = v1alpha1.DriftKeep // kube-green lets a workload be woken by hand
 		sb.addRule(at, v1alpha1.Rule{Name: "sleep", When: when(night), Set: set})
 	}
-	byName := func(at fieldRef, f sleepFilter) bool {
-		if f.Name != "" && !slices.Contains(suspended, f.Kind) {
+	namedKind := func(at fieldRef, f sleepFilter) *object.Kind {
+		kind := f.kindAmong(suspended)
+		if f.Name != "" && kind == nil {
 			c.warn(at, "not imported: it has no effect, since kind %q is not among those that the SleepInfo suspends", f.Kind)
 		}
-		return f.Name != "" && slices.Contains(suspended, f.Kind)
+		return kind
 	}
 	selector := c.sleepSelector(at, spec)
 	var schedules []*scheduleBuilder
 	rest := slices.Clone(suspended) // those that no name narrows
 	for i, f := range spec.IncludeRef {
 		at := at.child("includeRef").index(i)
-		if !byName(at, f) {
+		kind := namedKind(at, f)
+		if kind == nil {
 			continue
 		}
-		if !slices.Contains(rest, f.Kind) {
+		if !slices.Contains(rest, kind) {
 			c.warn(at, "kube-green wants a %s to match every name in includeRef, so none slept; from now on each does", f.Kind)
 		}
 		if len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
 			c.warn(at, "kube-green also checked the labels in includeRef and excludeRef; the Schedule goes by the name alone")
 		}
-		rest = lo.Without(rest, f.Kind)
-		if !slices.ContainsFunc(spec.ExcludeRef, func(e sleepFilter) bool { return e.Kind == f.Kind && e.Name == f.Name }) {
+		rest = lo.Without(rest, kind)
+		if !slices.ContainsFunc(spec.ExcludeRef, func(e sleepFilter) bool { return e.kindAmong(suspended) == kind && e.Name == f.Name }) {
 			schedules = append(schedules, named(f))
-			sleep(schedules[len(schedules)-1], f.Kind)
+			sleep(schedules[len(schedules)-1], kind)
 		}
 	}
 	if len(rest) == 0 {
 		return schedules
 	}
 	if len(rest) < len(suspended) {
-		c.warn(at.child("includeRef"), "a name narrows only its own kind, so kube-green also put every %s to sleep; so does the import", strings.Join(rest, " and "))
+		c.warn(at.child("includeRef"), "a name narrows only its own kind, so kube-green also put every %s to sleep; so does the import", strings.Join(kindNames(rest), " and "))
 	}
 
-	all := newSchedule(doc, v1alpha1.Target{Kinds: rest, Selector: selector})
-	sleep(all, rest...)
+	var priority int32
 	for i, f := range spec.ExcludeRef {
-		if at := at.child("excludeRef").index(i); byName(at, f) && slices.Contains(rest, f.Kind) {
+		if at := at.child("excludeRef").index(i); slices.Contains(rest, namedKind(at, f)) {
 			schedules = append(schedules, named(f))
 			schedules[len(schedules)-1].exempt(at, exemptPriority)
-			all.Rules[0].Priority = selectorPriority
+			priority = selectorPriority
 			if !alone {
 				c.warn(at, "%s also stays awake under any other SleepInfo here that excludes by name; check it with `tidetable plan`", f.Name)
 			}
 		}
 	}
-	return append(schedules, all) // last, so that nothing sleeps before its exemption is applied
+	// The selectors come last, so that nothing sleeps before its exemption is applied. A target has only one apiVersion.
+	apart, together := lo.FilterReject(rest, func(kind *object.Kind, _ int) bool { return kind.NeedsAPIVersion })
+	for _, kinds := range append(lo.Chunk(together, maxKinds), lo.Chunk(apart, 1)...) {
+		sb := newSchedule(doc, v1alpha1.Target{APIVersion: targetOf(kinds[0], "").APIVersion, Kinds: kindNames(kinds), Selector: selector})
+		sleep(sb, kinds...)
+		sb.Rules[0].Priority = priority
+		schedules = append(schedules, sb)
+	}
+	return schedules
+}
+
+func kindNames(kinds []*object.Kind) []string {
+	return lo.Map(kinds, func(kind *object.Kind, _ int) string { return kind.Kind })
 }
 
 // sleepSelector requires every included label, and none of the excluded.

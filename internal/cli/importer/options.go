@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,8 +38,8 @@ type Options struct {
 	Downscaler Dialect
 	// DownscalerDefaults stand for the downscaler's flags and variables, by the name of the annotation that replaces each.
 	DownscalerDefaults map[string]string
-	// includedKinds are those of --downscaler-kinds.
-	includedKinds []*downscalerKind
+	// included are those of --downscaler-kinds, as --include-resources spells them.
+	included []string
 }
 
 // AddFlags adds a flag for each option but Namespace.
@@ -56,15 +57,14 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		return oneOf(o.Downscaler, []Dialect{Python, Go})
 	})
 	add("downscaler-kinds", "kinds", "kinds that the downscaler handles, as in Deployment,StatefulSet (default Deployment)", func(list string) error {
-		known := lo.Map(downscalerKinds, func(kind *downscalerKind, _ int) string { return kind.Kind })
 		for name := range strings.SplitSeq(list, ",") {
-			// The downscaler's own --include-resources spells them "deployments".
-			name = strings.TrimSuffix(strings.TrimSpace(name), "s")
-			i := slices.IndexFunc(known, func(kind string) bool { return strings.EqualFold(kind, name) })
-			if i < 0 {
-				return oneOf(name, known)
+			included, ok := includeName(strings.TrimSpace(name))
+			if !ok {
+				return oneOf(name, lo.FlatMap(downscalerKinds, func(kind *downscalerKind, _ int) []string {
+					return append([]string{kind.Kind.Kind}, slices.Sorted(maps.Keys(kind.subsets))...)
+				}))
 			}
-			o.includedKinds = lo.Uniq(append(o.includedKinds, downscalerKinds[i]))
+			o.included = append(o.included, included)
 		}
 		return nil
 	})

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/kinds"
@@ -26,11 +24,6 @@ const (
 	selectorPriority = -2
 	exemptPriority   = -1
 )
-
-// builtinKind panics for a name that is not in kinds.Builtin. It is for tables, so a mistake shows at start-up.
-func builtinKind(name string) schema.GroupVersionKind {
-	return kinds.Builtin.Named(name).GroupVersionKind
-}
 
 func clusterScoped(name string) bool {
 	kind := kinds.Builtin.Named(name)
@@ -107,6 +100,7 @@ func (c *conversion) addSchedule(sb *scheduleBuilder) {
 		c.refuse(specOf(sb.importedFrom[0]), "names no target; give the name of what it scales")
 		return
 	}
+	c.warnOfKinds(fieldRef{doc: sb.importedFrom[0]}, o.workload)
 	key := source.Key{Kind: o.kind, Namespace: c.key(o.kind, o.namespace, "").namespace, Name: o.name}
 	for _, p := range source.CompileSchedule(key, o.schedule, source.Env{Kinds: kinds.Builtin}).Problems {
 		if p.Warning {

@@ -20,6 +20,7 @@ type phase int
 const (
 	prepare phase = iota
 	stopOld
+	wakeOld
 	apply
 	removeOld
 	finish

@@ -17,6 +17,7 @@ var deployment, hpa, cronJob, scaledObject = kinds.Builtin.Named("Deployment"), 
 
 func TestWhatADownscalerSavedCountsOnlyWhileItsSleepIsInForce(t *testing.T) {
 	const pausedAt0, pausedAt2 = `"autoscaling.keda.sh/paused-replicas":"0",`, `"autoscaling.keda.sh/paused-replicas":"2",`
+	runners := kinds.Builtin.Named("AutoscalingRunnerSet")
 	sleep, lowerTo3 := v1alpha1.Settings{Replicas: new(int32(0))}, v1alpha1.Settings{Max: new(int32(3))}
 	for _, c := range []struct {
 		kind                     *object.Kind
@@ -35,6 +36,9 @@ func TestWhatADownscalerSavedCountsOnlyWhileItsSleepIsInForce(t *testing.T) {
 		{deployment, "10", `"downscaler/downtime-replicas":"1",`, `"replicas":3`, sleep, "3"},
 		{hpa, "4", "", `"minReplicas":1,"maxReplicas":9`, sleep, "4 9"},
 		{hpa, "4", "", `"minReplicas":2,"maxReplicas":9`, sleep, "2 9"},
+		{runners, "4", "", `"minRunners":2,"maxRunners":9`, v1alpha1.Settings{Min: new(int32(2))}, "4 9"},
+		{runners, "4", "", `"minRunners":2,"maxRunners":9`, sleep, "2 9"},
+		{kinds.Builtin.Named("PodDisruptionBudget"), "25%", "", `"maxUnavailable":0`, sleep, `"25%"`},
 		{cronJob, "1", "", `"suspend":true`, sleep, "false"},
 		{cronJob, "1", "", `"suspend":false`, sleep, "false"},
 		{scaledObject, "-1", pausedAt0, `"minReplicaCount":2`, sleep, "2"},
