@@ -210,10 +210,15 @@ func (c *conversion) warnIfCannotWake(doc *manifest.Document, kind *downscalerKi
 			c.addStep(wakeOld, "Wake what Tidetable cannot: %s", command)
 		}
 	}
-	if kind.action != writeBudget || !saved.given() {
+	if !saved.given() {
 		return
 	}
-	if o, err := kind.Decode(doc.JSON, ""); err == nil && o.Downscaler == nil {
+	switch o, err := kind.Decode(doc.JSON, ""); {
+	case err != nil:
+	case o.Downscaler != nil && o.Skip != "":
+		c.warn(saved.at, "Tidetable skips it (%s), so it stays asleep; once the downscaler is stopped, set its %s to %s",
+			o.Skip, o.Kind.Path(o.Downscaler.Field), o.Downscaler.Original)
+	case o.Downscaler == nil && kind.action == writeBudget:
 		c.warn(saved.at, "its budget does not look asleep, so its present value becomes the original; if it is asleep, put %s back once the downscaler is stopped", saved.value)
 	}
 }

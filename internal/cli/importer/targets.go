@@ -1,8 +1,10 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/samber/lo"
 
@@ -26,6 +28,14 @@ func onByDefault(kind *object.Kind) bool {
 	return !kind.NeedsAPIVersion && slices.Contains(defaultKinds, kind.Kind)
 }
 
+var catalogue = sync.OnceValue(kinds.Catalogue)
+
+// chartSwitch is a kind's key under the chart's targets.
+func chartSwitch(kind *object.Kind) string {
+	described, _ := lo.Find(catalogue(), func(t *v1alpha1.TargetKind) bool { return t.Spec.Group == kind.Group && t.Spec.Kind == kind.Kind })
+	return cmp.Or(described.Annotations["tidetable.dev/chart-switch"], kind.Kind)
+}
+
 // targetOf names a kind of the catalogue, and one object of it unless the name is empty.
 func targetOf(kind *object.Kind, name string) v1alpha1.Target {
 	return v1alpha1.Target{APIVersion: lo.Ternary(kind.NeedsAPIVersion, kind.GroupVersion().String(), ""), Kind: kind.Kind, Name: name}
@@ -47,8 +57,8 @@ func (c *conversion) warnOfKinds(at fieldRef, t v1alpha1.Target) {
 		if onByDefault(kind) {
 			continue
 		}
-		c.warn(at, "the chart leaves the kind %s off; set targets.%[1]s: true in its values", kind.Kind)
-		c.addStep(prepare, "Upgrade Tidetable's chart with targets.%s: true in its values.", kind.Kind)
+		c.warn(at, "the chart leaves the kind %s off; set targets.%s: true in its values", kind.Kind, chartSwitch(kind))
+		c.addStep(prepare, "Upgrade Tidetable's chart with targets.%s: true in its values.", chartSwitch(kind))
 		checks := append(lo.FilterMap(kind.Spec.Guards, func(g v1alpha1.Guard, _ int) (v1alpha1.Check, bool) { return g.Check, !g.AllowSleep }), kind.Spec.Skip...)
 		causes := lo.Map(checks, func(check v1alpha1.Check, _ int) string { return strings.Split(check.Message, "; ")[0] })
 		if len(causes) > 0 {

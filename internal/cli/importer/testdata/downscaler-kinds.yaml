@@ -75,3 +75,11 @@ metadata:
   name: render
   namespace: dev
   annotations: {downscaler/uptime: "Mon-Fri 08:00-18:00 UTC"}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: twice
+  namespace: dev
+  annotations: {kubernetes.io/ingress.class: nginx, downscaler/original-replicas: nginx}
+spec: {ingressClassName: kube-downscaler-ingress-class}
