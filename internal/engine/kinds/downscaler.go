@@ -73,6 +73,17 @@ func readDownscaler(o *object.Object, raw object.Raw) {
 	}
 }
 
+// loadBalancerDefaults are the fields that the API server drops with a load balancer, and fills in again with the next.
+var loadBalancerDefaults = map[string]string{"spec.allocateLoadBalancerNodePorts": "true", "spec.externalTrafficPolicy": `"Cluster"`}
+
+// DroppedByDownscaler returns the original of a field that went with a downscaler's sleep and that it did not save, or "".
+func DroppedByDownscaler(o *object.Object, name string) string {
+	if o.Downscaler == nil || o.Downscaler.Original != `"LoadBalancer"` {
+		return ""
+	}
+	return loadBalancerDefaults[name]
+}
+
 func parseCount(text string) (int32, bool) {
 	n, err := strconv.ParseInt(text, 10, 32)
 	return int32(n), err == nil

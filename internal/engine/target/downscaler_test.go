@@ -39,6 +39,8 @@ func TestWhatADownscalerSavedCountsOnlyWhileItsSleepIsInForce(t *testing.T) {
 		{runners, "4", "", `"minRunners":2,"maxRunners":9`, v1alpha1.Settings{Min: new(int32(2))}, "4 9"},
 		{runners, "4", "", `"minRunners":2,"maxRunners":9`, sleep, "2 9"},
 		{kinds.Builtin.Named("PodDisruptionBudget"), "25%", "", `"maxUnavailable":0`, sleep, `"25%"`},
+		{kinds.Builtin.Named("Service"), "LoadBalancer", "", `"type":"ClusterIP"`, sleep, `"LoadBalancer" true "Cluster"`},
+		{kinds.Builtin.Named("Service"), "LoadBalancer", "", `"type":"NodePort"`, sleep, `"NodePort"`},
 		{cronJob, "1", "", `"suspend":true`, sleep, "false"},
 		{cronJob, "1", "", `"suspend":false`, sleep, "false"},
 		{scaledObject, "-1", pausedAt0, `"minReplicaCount":2`, sleep, "2"},

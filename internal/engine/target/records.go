@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 )
@@ -86,8 +87,11 @@ func (r Records) heldFields(o *object.Object, withLive bool) (fields object.Fiel
 // That sleep's count may also come from the downscaler's flags or from the Namespace, which an import turns into a rule.
 func (t Target) FirstOriginal(o *object.Object, live object.Field) string {
 	downscaler := o.Downscaler
-	if downscaler == nil || downscaler.Field != live.Name || live.Writer == object.Tidetable {
+	switch {
+	case downscaler == nil || live.Writer == object.Tidetable:
 		return live.Value
+	case downscaler.Field != live.Name:
+		return cmp.Or(live.Value, kinds.DroppedByDownscaler(o, live.Name))
 	}
 	lowersToCount := func(rule *plan.Rule) bool {
 		lowered := []*int32{rule.Set.Replicas, rule.Set.Max}
