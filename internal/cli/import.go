@@ -76,7 +76,7 @@ func (in *input) convert(ctx context.Context) (importer.Result, error) {
 		listed, err := preview.List(ctx, c, gvk, namespace)
 		switch {
 		case apierrors.IsForbidden(err) && !in.importOptions.Needs(gvk):
-			in.app.logf("warning: you may not read the kind %s, so a downscaler's annotations on it are not imported", gvk.Kind)
+			in.logf("warning: you may not read the kind %s, so a downscaler's annotations on it are not imported", gvk.Kind)
 		case err != nil && !meta.IsNoMatchError(err):
 			return importer.Result{}, fmt.Errorf("cannot read the %s objects, and an import without them could be wrong: %w", gvk.Kind, err)
 		}
