@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -26,8 +27,8 @@ var (
 	ErrAbsent = errors.New("is not installed")
 	// ErrUnschedulable means that a kind is served, but cannot be a target.
 	ErrUnschedulable = errors.New("cannot be scheduled")
-	// ErrUndescribed is the ErrUnschedulable of a kind that is not in the table.
-	ErrUndescribed = fmt.Errorf("%w: it needs a TargetKind, or to be namespaced and have a /scale subresource", ErrUnschedulable)
+	// ErrUndescribed is the ErrUnschedulable of a kind that the table lacks, or has only in other versions.
+	ErrUndescribed = fmt.Errorf("%w without a TargetKind", ErrUnschedulable)
 )
 
 // Resolve describes a kind that the API server serves. The version is not the caller's to choose: every
@@ -48,7 +49,9 @@ func (c *Client) Resolve(ctx context.Context, table kinds.Table, gk schema.Group
 	case known == nil && served.HasScale && !served.ClusterScoped:
 		return kinds.Scalable(served.GroupVersionKind, served.Resource, served.CRD), nil
 	case known == nil:
-		return kinds.Undescribed(served), fmt.Errorf("%s %w", gk.Kind, ErrUndescribed)
+		return kinds.Undescribed(served), fmt.Errorf("%s %w, unless it is namespaced and has a /scale subresource", gk.Kind, ErrUndescribed)
+	case len(known.Spec.Versions) > 0 && !slices.Contains(known.Spec.Versions, served.Version):
+		return kinds.Undescribed(served), fmt.Errorf("%s is served as %s, not as %s, and %w for that", gk.Kind, served.Version, strings.Join(known.Spec.Versions, " or "), ErrUndescribed)
 	}
 	kind, err := served.Complete(known)
 	if err != nil {
@@ -67,34 +70,29 @@ func (c *Client) crdOf(ctx context.Context, served kinds.Served, described bool)
 	return crd, err
 }
 
-// find picks the first version that has the kind, and prefers one with /scale unless the kind is written directly.
+// find picks the first version that has the kind: of those that its description is for, and then of any other.
+// It prefers one with /scale unless the kind is written directly.
 func (c *Client) find(ctx context.Context, gk schema.GroupKind, known *object.Kind) (first kinds.Served, err error) {
-	var versions []string
-	if known != nil {
-		versions = known.Spec.Versions
+	versions, err := c.versions(ctx, gk.Group)
+	if err != nil {
+		return first, err
 	}
-	where := strings.TrimPrefix(gk.Group+"/"+strings.Join(versions, " or "), "/")
-	if len(versions) == 0 {
-		where = cmp.Or(gk.Group, "v1")
-		if versions, err = c.versions(ctx, gk.Group); err != nil {
-			return first, err
-		}
+	if known != nil {
+		versions = lo.Union(lo.Filter(known.Spec.Versions, func(v string, _ int) bool { return slices.Contains(versions, v) }), versions)
 	}
 	for _, version := range versions {
 		list, err := c.discovery.ServerResourcesForGroupVersionWithContext(ctx, gk.WithVersion(version).GroupVersion().String())
 		if client.IgnoreNotFound(err) != nil {
 			return first, err
 		}
-		for _, served := range servedIn(list) {
-			if served.Kind == gk.Kind && (served.HasScale || known != nil && !known.UsesScale()) {
-				return served, nil
-			} else if served.Kind == gk.Kind && first.Empty() {
-				first = served
-			}
+		served, found := lo.Find(servedIn(list), func(s kinds.Served) bool { return s.Kind == gk.Kind })
+		if found && (served.HasScale || known != nil && !known.UsesScale()) {
+			return served, nil
 		}
+		first = cmp.Or(first, served)
 	}
 	if first.Empty() {
-		return first, fmt.Errorf("%s of %s %w", gk.Kind, where, ErrAbsent)
+		return first, fmt.Errorf("%s of %s %w", gk.Kind, cmp.Or(gk.Group, "v1"), ErrAbsent)
 	}
 	return first, nil
 }

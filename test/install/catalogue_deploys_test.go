@@ -16,7 +16,9 @@ func testDeploysThatChangeMore(c *framework.Cluster) {
 	const agent, selector = "DaemonSet.v1.apps/agent", "{.spec.template.spec.nodeSelector}"
 	const pdb, budget = "PodDisruptionBudget.v1.policy/web", "{.spec.minAvailable}/{.spec.maxUnavailable}"
 	const service, exposed = "Service.v1./web", "{.spec.type} {.spec.externalTrafficPolicy}"
-	disruptionBudget := func(field string) build.Builder { return build.Custom("policy/v1", "PodDisruptionBudget", "web").Field("spec."+field, 2) }
+	disruptionBudget := func(field string) build.Builder {
+		return build.Custom("policy/v1", "PodDisruptionBudget", "web").Field("spec."+field, 2)
+	}
 	balancer := func(port map[string]int) build.Builder {
 		return build.Custom("v1", "Service", "web").Annotation("tidetable.dev/allow-data-loss", "true").
 			Field("spec.type", "LoadBalancer").Field("spec.externalTrafficPolicy", "Local").Field("spec.ports", []map[string]int{port})

@@ -59,7 +59,7 @@ func (k ownKind) record() string {
 
 func TestTargetKinds(t *testing.T) {
 	values := "customTargets:"
-	for _, kind := range strings.Fields("edited deleted unseen scaled lost restored forged twice guarded gone sharded") {
+	for _, kind := range strings.Fields("edited deleted unseen scaled lost restored forged twice guarded gone sharded moved") {
 		values += "\n- {group: example.com, resource: " + kind + "s}"
 	}
 	c := start(t, withWebhook, controlplane.Options{Values: values})
@@ -69,10 +69,10 @@ func TestTargetKinds(t *testing.T) {
 		k := ownKind{c, "Bad"}
 		const loop = "self.spec.list.all(a, self.spec.list.all(b, self.spec.list.all(c, a != b || b != c)))"
 		for spec, want := range map[string]string{
-			"count: {field: 'spec..size'}":                                      "spec.count.field",
-			"count: {field: status.size}":                                       "spec.count.field",
-			"count: {field: spec.size}, ready: 'self.status.up >='":             "spec.ready",
-			"count: {field: spec.size}, guards: [{when: '1 + 1', message: m}]":  "spec.guards[0].when",
+			"count: {field: 'spec..size'}":                                          "spec.count.field",
+			"count: {field: status.size}":                                           "spec.count.field",
+			"count: {field: spec.size}, ready: 'self.status.up >='":                 "spec.ready",
+			"count: {field: spec.size}, guards: [{when: '1 + 1', message: m}]":      "spec.guards[0].when",
 			"count: {field: spec.size}, skip: [{when: '" + loop + "', message: m}]": "spec.skip[0].when: its estimated cost",
 		} {
 			framework.Refused(c.T, c.TryApply(k.described(spec)), want)
@@ -167,6 +167,14 @@ func TestTargetKinds(t *testing.T) {
 		c.Stays(k.ref(), sizes, "3 7")
 	})
 
+	c.run("a version that is not served releases", func(c cluster) {
+		k := plain(c, "Moved")
+		k.putToSleep()
+		k.Apply(k.described("versions: [v2], count: {field: spec.size}"))
+		c.AwaitCondition("TargetKind/moved", "Stalled", "True KindUnavailable: Moved is served as v1, not as v2")
+		c.Await(k.ref(), sizes, "3 7")
+	})
+
 	c.run("two for one kind change nothing", func(c cluster) {
 		k := plain(c, "Twice")
 		k.putToSleep()
@@ -202,8 +210,8 @@ func TestTargetKinds(t *testing.T) {
 		k.putToSleep()
 		c.Kubectl("delete", "crd", "gones.example.com")
 		c.AwaitCondition(officeRef, "Stalled", "True KindNotInstalled")
-		c.Apply(web(2), schedule("web").Rule("day", officeHours, build.Min(10)))
-		c.at(9)
+		c.Apply(web(2), schedule("web").Rule("day", build.During("06:30-17:00"), build.Min(10)))
+		c.at(6.5)
 		c.AwaitReplicas("web", 10)
 
 		c.ApplyCRD(build.CRD("example.com", "Gone"))

@@ -1,14 +1,21 @@
 package integration
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/ledger"
+	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/test/catalogue"
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 // loadReleased stores the objects as the released operator left them. The API server gives them new identities, so the
@@ -67,4 +74,50 @@ func TestUpgradeFromTheRelease(t *testing.T) {
 	}
 	deployWith(": 3", ": 4", "suspend: false", "suspend: true", `"100"`, `"200"`)
 	c.AwaitReplicas("released", 4)
+}
+
+// The release reached every kind through /scale, and recorded that as "replicas", whichever field it wrote.
+func TestUpgradeOfKindsThatWentThroughScale(t *testing.T) {
+	c := start(t, withWebhook, controlplane.Options{Values: catalogue.AllOn()})
+	c.operator.stop()
+	cases := []struct {
+		kind, scaled, template string
+		held                   int
+		// steps are all that the template gives from the upgrade until the Schedule has gone.
+		steps []string
+	}{
+		{"Prometheus", "shards", "{.spec.shards} {.spec.replicas}", 0, []string{"0 2", "3 2", "3 0", "3 2"}},
+		{"Cluster", "instances", `{.spec.instances} {.metadata.annotations.cnpg\.io/hibernation}`, 1, []string{"1 ", "3 "}},
+		{"Kibana", "count", "{.spec.count}", 0, []string{"0", "3"}},
+		{"Rollout", "replicas", "{.spec.replicas}", 0, []string{"0", "3"}},
+	}
+	var checks []func()
+	for _, test := range cases {
+		e, _ := lo.Find(catalogue.Entries(), func(e catalogue.Entry) bool { return e.Switch == test.kind })
+		o := e.Rows[0].Manifest("a", fmt.Appendf(nil, `{"spec":{%q:3}}`, test.scaled))
+		c.ApplyCRD(build.ScalableCRD(e.Kind.Group, e.Kind.Kind).Plural(e.Kind.Resource).With(func(crd *apiextensionsv1.CustomResourceDefinition) {
+			crd.Spec.Versions[0].Name, crd.Spec.Versions[0].Subresources.Scale.SpecReplicasPath = o.GroupVersionKind().Version, ".spec."+test.scaled
+		}))
+		ref, name := fmt.Sprintf("%s.%s.%s/a", e.Kind.Kind, o.GroupVersionKind().Version, e.Kind.Group), strings.ToLower(test.kind)
+		c.Deploy("helm", framework.YAML(framework.Must(o.MarshalJSON())(t)), build.Schedule(name).Target(test.kind, "a").OfAPIVersion(o.GetAPIVersion()).Default(build.Replicas(test.held)))
+		c.Kubectl("patch", e.Name+"/a", "--subresource=scale", "--type=merge", "--field-manager=tidetable", fmt.Sprintf(`--patch={"spec":{"replicas":%d}}`, test.held))
+		o = c.Object(ref)
+		record := ledger.RecordName(object.Ref{GroupKind: e.Kind.GroupKind(), Namespace: c.Namespace, Name: "a"})
+		c.Apply(framework.YAML(fmt.Sprintf(`{apiVersion: tidetable.dev/v1alpha1, kind: ScheduledTarget, metadata: {name: %s}, spec: {
+  target: {apiVersion: %s, kind: %s, name: a}, sources: [Schedule/%s], original: replicas=3, present: {values: replicas=%d},
+  objects: [{apiVersion: %[2]s, kind: %[3]s, name: a, uid: %[6]q, resourceVersion: %[7]q, generation: %[8]d, fields: [{name: replicas, original: "3", held: true, applied: "%[5]d"}]}]}}`,
+			record, o.GetAPIVersion(), test.kind, name, test.held, o.GetUID(), o.GetResourceVersion(), o.GetGeneration())))
+		history := c.Follow(ref, test.template)
+		checks = append(checks, func() {
+			c.AwaitReady("Schedule/" + name)
+			c.Delete("Schedule/" + name)
+			c.AwaitGone("ScheduledTarget/" + record)
+			c.AwaitNoTrace(ref)
+			history.Were(test.steps...)
+		})
+	}
+	c.operator.start()
+	for _, check := range checks {
+		check()
+	}
 }

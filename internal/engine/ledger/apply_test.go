@@ -149,3 +149,16 @@ func TestAKindWithoutACountIsLeftAlone(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 }
+
+func TestARaiseIsNoOriginalIfItsAutoscalerGoesBeforeItIsRecorded(t *testing.T) {
+	o := newOperator(t, fixture.Web, web(2), build.HPA("web").Min(2).Max(20), office(build.Min(10)))
+	o.expect(8, "")
+	o.now = fixture.Hour(9)
+	if _, err := o.entry.Apply(t.Context(), o); err != nil {
+		t.Fatal(err)
+	}
+	o.Inventory.RemoveObject(fixture.Ref("HorizontalPodAutoscaler", "web"))
+	o.entry = ledger.Open(fixture.Web, o.Record)
+	o.expect(9, "")
+	o.expect(17, "replicas=2")
+}

@@ -146,7 +146,7 @@ func (l learner) wrote(o *object.Object, live liveField, annotated object.Origin
 	switch {
 	case live.Writer == object.Tidetable || annotated[live.Name].Holds(live.Value):
 		return true
-	case live.Value == "":
+	case live.Value == "" && o.Kind.UsesScale(): // any other field may be held absent
 		return false
 	case !o.Kind.UsesScale() && annotated != nil && !o.Annotation.Foreign:
 		// The annotation went with the field in one patch, so no announced value is missing from it.

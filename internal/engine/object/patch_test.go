@@ -74,6 +74,15 @@ func TestACountKeepsAnAnnotationThatListsItsValue(t *testing.T) {
 	}
 }
 
+// The webhook has kept 2 in place of a declared 5. Without that entry, the next operator would take 2 for the original.
+func TestAnAnnotationKeepsListingTheLiveCount(t *testing.T) {
+	o := fixture.Object(t, build.Deployment("web").Replicas(2).Annotation("tidetable.dev/originals", `{"object":"Deployment/web","fields":{"replicas":{"original":5,"held":[2]}}}`))
+	got := o.AnnotationFor(object.Fields{{Name: "replicas", Value: "5"}}, []object.Desired{{Object: o, Field: "replicas", Value: "0", Held: true}})
+	if want := `{"object":"Deployment/web","fields":{"replicas":{"original":5,"held":[0,2]}}}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestOlder(t *testing.T) {
 	for versions, want := range map[[2]string]bool{{"9", "10"}: true, {"10", "9"}: false, {"9", "9"}: false, {"", "9"}: false, {"9", "x"}: false} {
 		if got := object.Older(versions[0], versions[1]); got != want {
