@@ -6,7 +6,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"html/template"
+	"html"
 	"math"
 	"slices"
 	"strings"
@@ -77,19 +77,19 @@ type pageLane struct {
 }
 
 // HTML writes one page that needs nothing else, and may load nothing else.
+//
+// It uses no template: one that calls methods by name keeps the linker from dropping any, and makes the program a fifth larger.
 func (p Plan) HTML(w *bufio.Writer) error {
-	page := template.Must(template.New("page").Parse(pageFile("page.html")))
 	style, script := pageFile("page.css"), pageFile("time.js")+pageFile("chart.js")+pageFile("page.js")
 	hash := func(text string) string {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	err := page.Execute(w, struct {
-		Heading, Policy string
-		Style           template.CSS
-		Script          template.JS
-		Data            pageData
-	}{p.heading(), "default-src 'none'; style-src " + hash(style) + "; script-src " + hash(script), template.CSS(style), template.JS(script), p.pageData()})
+	_, err := strings.NewReplacer(
+		"{{.Heading}}", html.EscapeString(p.heading()),
+		"{{.Policy}}", html.EscapeString("default-src 'none'; style-src "+hash(style)+"; script-src "+hash(script)),
+		"{{.Style}}", style, "{{.Script}}", script, "{{.Data}}", marshal(p.pageData()),
+	).WriteString(w, pageFile("page.html"))
 	return cmp.Or(err, w.Flush())
 }
 
