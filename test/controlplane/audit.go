@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -42,7 +43,8 @@ type Request struct {
 
 // Wrote reports whether the request was a write that succeeded.
 func (r *Request) Wrote() bool {
-	return r.Response.Code < http.StatusMultipleChoices && slices.Contains([]string{"create", "update", "patch", "delete"}, r.Verb)
+	return r.Response.Code < http.StatusMultipleChoices && slices.Contains([]string{"create", "update", "patch", "delete"}, r.Verb) &&
+		!strings.HasSuffix(r.Object.Resource, "reviews") // a question, although its verb is create
 }
 
 // Audit reads the audit log as it grows.

@@ -22,13 +22,16 @@ type offSwitch struct {
 }
 
 func (d *description) addSwitch(spec *v1alpha1.Switch) *offSwitch {
-	s := &offSwitch{name: d.addField(spec.Field, isScalar), off: textOf(spec.Value)}
+	s, inAnnotation := &offSwitch{off: textOf(spec.Value)}, mustParse(spec.Field).IsAnnotation()
+	s.name = d.addField(spec.Field, func(value string) bool { // one field may take both numbers and strings, as a budget's does
+		return value == "" || isScalar(value) && isBoolean(value) == isBoolean(s.off) && (value[0] == '"' || !inAnnotation)
+	})
 	switch {
 	case spec.Awake != nil:
 		s.awake = new(textOf(*spec.Awake))
-	case s.off == "true" || s.off == "false":
+	case isBoolean(s.off):
 		s.awake = new(strconv.FormatBool(s.off == "false"))
-	case mustParse(spec.Field).IsAnnotation():
+	case inAnnotation:
 		s.awake = new("")
 	}
 	return s
@@ -45,7 +48,9 @@ func (d *description) addSleep(spec *v1alpha1.SleepFields) *offSwitch {
 	return s
 }
 
-func isScalar(value string) bool { return value == "" || value[0] != '{' && value[0] != '[' }
+func isScalar(value string) bool { return value[0] != '{' && value[0] != '[' }
+
+func isBoolean(value string) bool { return value == "true" || value == "false" }
 
 // textOf spells a value as it is read from an object, or is "" for null.
 func textOf(value apiextensionsv1.JSON) string {
