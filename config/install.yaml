@@ -4361,6 +4361,7 @@ spec:
   - name: fields
     expression: >-
       [" webhooks", " metadata annotations tidetable.dev/originals", " metadata managedFields", " metadata generation"] + {
+        "advancedcronjobs.apps.kruise.io": [" spec paused"],
         "autoscalingrunnersets.actions.github.com": [" spec minRunners"," spec maxRunners"],
         "capacitybuffers.autoscaling.x-k8s.io": [" spec replicas"],
         "clusterqueues.kueue.x-k8s.io": [" spec stopPolicy"],

@@ -654,3 +654,10 @@
   skip:
   - {spec: {masterInstanceRef: {name: primary}}}
   - {metadata: {annotations: {cnrm.cloud.google.com/unmanaged: "spec.maintenanceVersion,spec.settings.activationPolicy"}}}
+
+- kind: advancedcronjobs.apps.kruise.io
+  crd: {module: github.com/openkruise/kruise@v1.8.3, file: config/crd/bases/apps.kruise.io_advancedcronjobs.yaml}
+  object: {apiVersion: apps.kruise.io/v1alpha1, kind: AdvancedCronJob, spec: {schedule: "0 * * * *", startingDeadlineSeconds: 60, template: {}}}
+  asleep: {spec: {paused: true}}
+  skip:
+  - {spec: {startingDeadlineSeconds: null}}
