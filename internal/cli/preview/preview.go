@@ -101,7 +101,7 @@ func (p *Preview) planTargets() {
 	}
 	for _, s := range p.sources {
 		if _, named := s.Named(); named {
-			keys = append(keys, p.inventory.SelectedBy(s.Source)...)
+			keys = append(keys, p.inventory.SelectedBy(s.Source).Keys...)
 		}
 	}
 	slices.SortFunc(keys, object.Ref.Compare)

@@ -36,7 +36,7 @@ func Observe(inv *target.Inventory, key object.Ref, record *v1alpha1.ScheduledTa
 		}
 	}
 	for _, id := range record.Sources {
-		if s := inv.Source(source.ParseID(obs.RecordNamespace, id)); s != nil && s.State == source.Unknown && obs.Skip.Reason != v1alpha1.SkipUnsupported {
+		if s := inv.Source(source.ParseID(obs.RecordNamespace, id)); s != nil && s.State == source.Unknown && (obs.Main == nil || obs.Main.Skip == "") {
 			obs.Unknown = s
 		}
 	}

@@ -2,11 +2,11 @@ package target
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/samber/lo"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/source"
@@ -14,18 +14,28 @@ import (
 
 // Target returns the objects of a key, and the sources in effect that select them.
 func (inv *Inventory) Target(key object.Ref) Target {
-	if o := inv.Object(key); o != nil && o.ScaleTarget != nil { // part of another target
-		return Target{Key: key}
-	}
 	t := inv.pair(key)
-	t.Sources = slices.DeleteFunc(inv.Naming(t), func(s *source.Source) bool { return !s.MaySelect() })
-	selecting := slices.DeleteFunc(slices.Concat(inv.selecting[""], inv.selecting[inv.RecordNamespace(key)]), func(s *source.Source) bool { return !inv.selects(s, t) })
-	if t.Skip = unsupported(t); t.Skip.Reason != "" {
-		t.Sources, t.SkippedBy = nil, append(t.Sources, selecting...)
-	} else if t.Skip = inv.hidden(t); t.Skip.Reason != "" {
-		t.SkippedBy = selecting
-	} else {
-		t.Sources = append(t.Sources, selecting...)
+	if t.Main == nil && inv.Object(key) != nil { // an autoscaler is part of another target
+		return t
+	}
+	add := func(s *source.Source) {
+		if skip := inv.skip(s, t); skip.Reason == "" {
+			t.Sources = append(t.Sources, s)
+		} else {
+			t.SkippedBy, t.Skip = append(t.SkippedBy, s), skip
+		}
+	}
+	for _, s := range inv.Naming(t) {
+		if s.MaySelect() {
+			add(s)
+		}
+	}
+	for _, namespace := range []string{"", inv.RecordNamespace(key)} {
+		for _, s := range inv.selecting[namespace] {
+			if inv.selects(s, t) {
+				add(s)
+			}
+		}
 	}
 	// Unknown sources still count here, so that what a broken Schedule left asleep can be woken.
 	if t.Main != nil && slices.ContainsFunc(t.Sources, func(s *source.Source) bool { return !s.Override }) {
@@ -48,6 +58,9 @@ func inEffect(sources []*source.Source) []*source.Source {
 // pair returns a target without its sources.
 func (inv *Inventory) pair(key object.Ref) Target {
 	t := Target{Key: key, Main: inv.Object(key)}
+	if t.Main != nil && t.Main.ScaleTarget != nil {
+		return Target{Key: key}
+	}
 	if t.Main != nil && t.Main.Shape.Has(plan.Bounds|plan.Jobs|plan.Pool) {
 		return t // nothing that an autoscaler can scale
 	}
@@ -78,17 +91,33 @@ func (inv *Inventory) selects(s *source.Source, t Target) bool {
 		return false
 	}
 	o := t.Settable()
-	return o != nil && slices.ContainsFunc(t.Objects(), s.Matches) &&
+	return o != nil && (s.Matches(o) || t.Main != nil && o != t.Main && s.Matches(t.Main)) &&
 		slices.ContainsFunc(s.Rules, func(rule *plan.Rule) bool { return o.Shape.Supports(rule.Set) })
 }
 
-// SelectedBy returns the keys of a source's targets, in no order. A named one is there even if it is missing.
-func (inv *Inventory) SelectedBy(s *source.Source) []object.Ref {
+// Selection is what one source matches, in no order.
+type Selection struct {
+	// Keys are those of its targets. A named one is there even if it is missing.
+	Keys    []object.Ref
+	Skipped []v1alpha1.SkippedObject
+}
+
+// SelectedBy looks at no other source, unless this one wakes whatever they schedule.
+func (inv *Inventory) SelectedBy(s *source.Source) (selection Selection) {
 	_, named := s.Named()
-	return slices.DeleteFunc(inv.candidates(s), func(key object.Ref) bool {
-		t := inv.Target(key)
-		return slices.Contains(t.SkippedBy, s) || !named && !slices.Contains(t.Sources, s)
-	})
+	for _, key := range inv.candidates(s) {
+		t := inv.pair(key)
+		if !named && !inv.selects(s, t) {
+			if len(s.Kinds) == 0 && slices.Contains(inv.Target(key).Sources, s) {
+				selection.Keys = append(selection.Keys, key)
+			}
+		} else if skip := inv.skip(s, t); skip.Reason == "" {
+			selection.Keys = append(selection.Keys, key)
+		} else {
+			selection.Skipped = append(selection.Skipped, v1alpha1.SkippedObject{Object: key.Qualified(), Reason: skip.Reason, Message: skip.Message})
+		}
+	}
+	return selection
 }
 
 // candidates returns the keys of the targets that are within a source's reach.
@@ -105,7 +134,7 @@ func (inv *Inventory) candidates(s *source.Source) []object.Ref {
 	namespaces := []string{s.Key.Namespace}
 	switch s.Key.Namespace {
 	case "":
-		namespaces = slices.Collect(maps.Keys(inv.objects))
+		namespaces = lo.Filter(lo.Keys(inv.objects), func(name string, _ int) bool { return name == "" || s.MatchesNamespace(inv.namespaces[name]) })
 	case inv.operatorNamespace:
 		namespaces = append(namespaces, "")
 	}

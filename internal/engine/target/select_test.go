@@ -53,7 +53,7 @@ func TestWhatASourceSelects(t *testing.T) {
 		inv, s := fixture.Inventory(t, c.others...), fixture.Source(c.source)
 		inv.PutSource(s)
 		var got []string
-		for _, key := range inv.SelectedBy(s) {
+		for _, key := range inv.SelectedBy(s).Keys {
 			if got = append(got, key.Qualified()); !slices.Contains(inv.Target(key).Sources, s) {
 				t.Errorf("%s: %s does not list the source", name, key)
 			}

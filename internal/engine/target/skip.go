@@ -15,12 +15,15 @@ type Skip struct {
 	Message string
 }
 
-// unsupported says why not even a source that names a target can have it.
-func unsupported(t Target) Skip {
-	if t.Main == nil || t.Main.Skip == "" {
+// skip says why a source that matches a target leaves it alone. One that names it overlooks what hides it from selectors.
+func (inv *Inventory) skip(s *source.Source, t Target) Skip {
+	if t.Main != nil && t.Main.Skip != "" {
+		return Skip{v1alpha1.SkipUnsupported, t.Main.Skip}
+	}
+	if _, named := s.Named(); named {
 		return Skip{}
 	}
-	return Skip{v1alpha1.SkipUnsupported, t.Main.Skip}
+	return inv.hidden(t)
 }
 
 // hidden says why a target is hidden from selectors.
@@ -61,15 +64,4 @@ func (inv *Inventory) ownedBy(owner v1alpha1.ObjectRef, owned string) string {
 		return message + ", with apiVersion: " + owner.APIVersion
 	}
 	return message
-}
-
-// SkippedBy lists the objects that a source matches and leaves alone, in no order.
-func (inv *Inventory) SkippedBy(s *source.Source) []v1alpha1.SkippedObject {
-	var skipped []v1alpha1.SkippedObject
-	for _, key := range inv.candidates(s) {
-		if t := inv.Target(key); slices.Contains(t.SkippedBy, s) {
-			skipped = append(skipped, v1alpha1.SkippedObject{Object: key.Qualified(), Reason: t.Skip.Reason, Message: t.Skip.Message})
-		}
-	}
-	return skipped
 }

@@ -107,7 +107,7 @@ func (c *Cache) TargetKeys() []object.Ref {
 	defer c.mu.RUnlock()
 	keys := sets.KeySet(c.records).Insert(c.inventory.MarkedKeys()...)
 	for key := range c.sourceObjects {
-		keys.Insert(c.inventory.SelectedBy(c.inventory.Source(key))...)
+		keys.Insert(c.inventory.SelectedBy(c.inventory.Source(key)).Keys...)
 	}
 	return keys.UnsortedList()
 }

@@ -8,6 +8,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
@@ -34,22 +35,15 @@ func (c *Cache) Source(key source.Key) (_ Source, exists bool) {
 	return Source{c.inventory.Source(key), obj}, exists
 }
 
-// SourceWithTargets returns a source and the keys of the targets that it selects. One that is gone is the zero Source.
-func (c *Cache) SourceWithTargets(key source.Key) (Source, []object.Ref) {
+// SourceWithTargets returns a source and what it matches. One that is gone is the zero Source.
+func (c *Cache) SourceWithTargets(key source.Key) (Source, target.Selection) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	s := c.inventory.Source(key)
 	if s == nil {
-		return Source{}, nil
+		return Source{}, target.Selection{}
 	}
 	return Source{s, c.sourceObjects[key]}, c.inventory.SelectedBy(s)
-}
-
-// SkippedBy lists the objects that a source matches and leaves alone.
-func (c *Cache) SkippedBy(s *source.Source) []v1alpha1.SkippedObject {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return c.inventory.SkippedBy(s)
 }
 
 // Sources returns those that match, in no order.
@@ -99,7 +93,7 @@ func (c *Cache) replaceSource(key source.Key, next Source) (affected []object.Re
 	defer c.mu.Unlock()
 	watched := c.watched()
 	if old := c.inventory.Source(key); old != nil && watched {
-		affected, wasUnknown = c.inventory.SelectedBy(old), old.State == source.Unknown
+		affected, wasUnknown = c.inventory.SelectedBy(old).Keys, old.State == source.Unknown
 	}
 	if next.Source == nil {
 		delete(c.sourceObjects, key)
@@ -111,7 +105,7 @@ func (c *Cache) replaceSource(key source.Key, next Source) (affected []object.Re
 	}
 	c.inventory.PutSource(next.Source)
 	if watched {
-		affected = append(affected, c.inventory.SelectedBy(next.Source)...)
+		affected = append(affected, c.inventory.SelectedBy(next.Source).Keys...)
 	}
 	return affected, wasUnknown
 }

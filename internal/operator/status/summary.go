@@ -42,14 +42,14 @@ type Summary struct {
 // Summarize returns nil for a source that is gone, or whose targets are being written and will have it enqueued again.
 // Reports from before since do not count; the caller must have those targets, the stale ones, reconciled again.
 func (t *Tracker) Summarize(key source.Key, since time.Time) (_ *Summary, stale []object.Ref) {
-	s, keys := t.cache.SourceWithTargets(key)
-	sum, stale := t.sum(key, s, keys, since)
+	s, selection := t.cache.SourceWithTargets(key)
+	sum, stale := t.sum(key, s, selection.Keys, since)
 	if sum == nil {
 		return nil, stale
 	}
 	t.addKinds(sum)
-	sum.addSkipped(t.cache.SkippedBy(s.Source))
-	sum.warnings = slices.Concat(sum.warnings, s.Problems.Warnings(), t.advise(s.Source, keys))
+	sum.addSkipped(selection.Skipped)
+	sum.warnings = slices.Concat(sum.warnings, s.Problems.Warnings(), t.advise(s.Source, selection.Keys))
 	return sum, stale
 }
 

@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
-	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/operator/cache"
 )
 
@@ -47,10 +47,9 @@ type refresh struct {
 // Cache is the part of cache.Cache that a Tracker reads.
 type Cache interface {
 	Source(source.Key) (cache.Source, bool)
-	SourceWithTargets(source.Key) (cache.Source, []object.Ref)
+	SourceWithTargets(source.Key) (cache.Source, target.Selection)
 	Object(object.Ref) *object.Object
 	Preview(object.Ref) ledger.Planned
-	SkippedBy(*source.Source) []v1alpha1.SkippedObject
 	NeedKind(schema.GroupKind) error
 	KindState(schema.GroupKind) error
 }

@@ -33,15 +33,14 @@ type oneSource struct {
 	kindState error
 }
 
-func (c *oneSource) Source(key source.Key) (cache.Source, bool)      { return c.source, key == c.source.Key }
-func (c *oneSource) KindState(schema.GroupKind) error                { return c.kindState }
-func (*oneSource) SkippedBy(*source.Source) []v1alpha1.SkippedObject { return nil }
-func (c *oneSource) NeedKind(schema.GroupKind) error                 { return c.kindState }
+func (c *oneSource) Source(key source.Key) (cache.Source, bool) { return c.source, key == c.source.Key }
+func (c *oneSource) KindState(schema.GroupKind) error           { return c.kindState }
+func (c *oneSource) NeedKind(schema.GroupKind) error            { return c.kindState }
 func (c *oneSource) Preview(key object.Ref) ledger.Planned {
 	return ledger.Preview(c.Inventory, key, nil, fixture.Monday)
 }
 
-func (c *oneSource) SourceWithTargets(source.Key) (cache.Source, []object.Ref) {
+func (c *oneSource) SourceWithTargets(source.Key) (cache.Source, target.Selection) {
 	return c.source, c.SelectedBy(c.source.Source)
 }
 
