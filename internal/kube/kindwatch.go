@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -36,53 +37,77 @@ type kindWatch struct {
 	// listed is true while its objects are watched.
 	listed bool
 	need   need
+	// watcher knows which objects have been handed on.
+	watcher *Watcher
+	// running is true while a goroutine follows the kind, or waits to try it again. A kind that is absent has none.
+	running bool
 	// retry carries how many more times to try after the next.
 	retry chan int
 	// interrupt ends the present attempt.
 	interrupt context.CancelFunc
 }
 
-func (k *kindWatch) retryNow(tries int) {
+func (w *KindWatcher) newWatch(gk schema.GroupKind) *kindWatch {
+	return &kindWatch{kind: gk, state: pending(gk), retry: make(chan int, 1), interrupt: func() {}, watcher: &Watcher{
+		Client: w.Client,
+		Remove: func(key client.ObjectKey, version string) {
+			w.Remove(object.Ref{GroupKind: gk, Namespace: key.Namespace, Name: key.Name}, version)
+		},
+	}}
+}
+
+func (w *KindWatcher) retryNow(k *kindWatch, tries int) {
 	select {
 	case k.retry <- tries:
 	default:
 	}
+	if !k.running {
+		k.running = true
+		go w.run(w.ctx, k)
+	}
 }
 
-func (k *kindWatch) restart() {
+func (w *KindWatcher) restart(k *kindWatch) {
 	k.state, k.listed = pending(k.kind), false
 	k.interrupt()
-	k.retryNow(0)
+	w.retryNow(k, 0)
 }
 
 func (w *KindWatcher) run(ctx context.Context, k *kindWatch) {
-	watcher := &Watcher{Client: w.Client, Remove: func(key client.ObjectKey, version string) {
-		w.Remove(object.Ref{GroupKind: k.kind, Namespace: key.Namespace, Name: key.Name}, version)
-	}}
 	delay, tries := retry.DelayWithReset(clock.RealClock{}, time.Minute), 0
-	for ctx.Err() == nil {
-		err := w.attempt(ctx, k, watcher)
-		var again <-chan time.Time // nil makes no request until a CRD, a role or a TargetKind changes, or the kind is needed
+	for again := (<-chan time.Time)(nil); again != nil || !w.rest(k); {
+		select {
+		case <-ctx.Done():
+			return
+		case <-again:
+		case tries = <-k.retry:
+		}
+		err := w.attempt(ctx, k)
 		switch forbidden := apierrors.IsForbidden(err); {
 		case tries > 0 || !forbidden && !errors.Is(err, ErrAbsent) && !errors.Is(err, ErrUnschedulable):
 			again, tries = time.After(delay()), tries-1
 		case forbidden && w.lookup(k.kind).need != unneeded:
 			again = time.After(forbiddenRetry)
-		}
-		select {
-		case <-ctx.Done():
-		case <-again:
-		case tries = <-k.retry:
+		default:
+			again = nil // no request until a CRD, a role or a TargetKind changes, or the kind is needed
 		}
 	}
 }
 
+// rest reports whether the kind's goroutine may end, because no retry has been asked for.
+func (w *KindWatcher) rest(k *kindWatch) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	k.running = len(k.retry) > 0
+	return !k.running
+}
+
 // attempt resolves a kind, and follows it for as long as it can.
-func (w *KindWatcher) attempt(ctx context.Context, k *kindWatch, watcher *Watcher) error {
+func (w *KindWatcher) attempt(ctx context.Context, k *kindWatch) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w.mu.Lock()
-	table := w.table
+	table, watcher := w.table, k.watcher
 	k.interrupt = cancel
 	w.mu.Unlock()
 
@@ -102,14 +127,18 @@ func (w *KindWatcher) attempt(ctx context.Context, k *kindWatch, watcher *Watche
 	}
 	w.setState(ctx, k, err, false)
 	if undescribed && w.lookup(k.kind).need == releasing {
-		k.retryNow(0) // it was asked for meanwhile
+		w.mu.Lock()
+		w.retryNow(k, 0) // it was asked for meanwhile
+		w.mu.Unlock()
 	}
 	return err
 }
 
 func (w *KindWatcher) setState(ctx context.Context, k *kindWatch, state error, listed bool) {
 	w.mu.Lock()
-	changed := ctx.Err() == nil && (fmt.Sprint(k.state) != fmt.Sprint(state) || k.listed != listed)
+	// Objects that were listed stay of use through an outage, since every write names the version that it was decided on.
+	_, unanswered := errors.AsType[*url.Error](state)
+	changed := ctx.Err() == nil && (!unanswered || !k.listed) && (fmt.Sprint(k.state) != fmt.Sprint(state) || k.listed != listed)
 	if changed {
 		k.state, k.listed = state, listed
 	}

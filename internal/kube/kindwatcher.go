@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/internal/engine/kinds"
@@ -43,33 +44,73 @@ type KindWatcher struct {
 func (w *KindWatcher) Start(ctx context.Context, table kinds.Table) {
 	w.ctx = ctx
 	w.SetKinds(table)
-	w.watchMetadata(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), "", func(crd string, k *kindWatch) bool {
-		_, group, _ := strings.Cut(crd, ".")
-		return k.kind.Group == group && k.state != nil
-	})
+	w.watchMetadata(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), "", w.crdChanged)
 	for name := range operatorRoles {
-		w.watchMetadata(rbacv1.SchemeGroupVersion.WithKind("ClusterRole"), name, func(_ string, k *kindWatch) bool { return apierrors.IsForbidden(k.state) })
+		w.watchMetadata(rbacv1.SchemeGroupVersion.WithKind("ClusterRole"), name, func(_ string, tries int) {
+			w.retryWhere(tries, func(k *kindWatch) bool { return apierrors.IsForbidden(k.state) })
+		})
 	}
 }
 
-// watchMetadata tries the kinds again that a change of an object may have mended.
-func (w *KindWatcher) watchMetadata(gvk schema.GroupVersionKind, name string, affects func(name string, k *kindWatch) bool) {
+// watchMetadata tells of each object that changes, and how many more times it is worth looking for the effect.
+func (w *KindWatcher) watchMetadata(gvk schema.GroupVersionKind, name string, changed func(name string, tries int)) {
 	tries := 0 // the first list shows no change
 	watcher := &Watcher{
 		Client: w.Client, List: MetadataList(gvk), Name: name,
+		Put:    func(o client.Object) { changed(o.GetName(), tries) },
 		Remove: func(client.ObjectKey, string) {}, // the kind's own watch ends
 		Listed: func(error) { tries = triesAfterChange },
-		Put: func(o client.Object) {
-			w.mu.RLock()
-			defer w.mu.RUnlock()
-			for _, k := range w.watches {
-				if affects(o.GetName(), k) {
-					k.retryNow(tries)
-				}
-			}
-		},
 	}
 	go watcher.Run(w.ctx)
+}
+
+// crdChanged tries only the CRD's own kind, since tenants may have invented any number of others in its group.
+func (w *KindWatcher) crdChanged(name string, tries int) {
+	resource, group, _ := strings.Cut(name, ".")
+	unnamed := false // whether a kind waits whose resource only its CRD can tell
+	w.retryWhere(tries, func(k *kindWatch) bool {
+		if k.kind.Group != group || k.state == nil {
+			return false
+		}
+		known := w.table.Get(k.kind)
+		unnamed = unnamed || known == nil || known.Resource == ""
+		return known != nil && known.Resource == resource
+	})
+	if !unnamed {
+		return
+	}
+	crd := &apiextensionsv1.CustomResourceDefinition{}
+	ctx, cancel := context.WithTimeout(w.ctx, RequestTimeout)
+	defer cancel()
+	if err := w.Client.Get(ctx, client.ObjectKey{Name: name}, crd); !apierrors.IsNotFound(err) {
+		w.retryWhere(tries, func(k *kindWatch) bool {
+			return k.kind.Group == group && k.state != nil && (err != nil || k.kind.Kind == crd.Spec.Names.Kind)
+		})
+	}
+}
+
+func (w *KindWatcher) retryWhere(tries int, matches func(*kindWatch) bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, k := range w.watches {
+		if matches(k) {
+			w.retryNow(k, tries)
+		}
+	}
+}
+
+// Retain stops asking for every kind that is not in use, and forgets those that are neither served nor in the table.
+func (w *KindWatcher) Retain(inUse sets.Set[schema.GroupKind]) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for gk, k := range w.watches {
+		if inUse.Has(gk) || k.listed {
+			continue
+		}
+		if k.need = unneeded; !k.running && w.table.Get(gk) == nil && k.watcher.known.Len() == 0 {
+			delete(w.watches, gk)
+		}
+	}
 }
 
 // MetadataList returns an empty list that reads only the metadata of a kind's objects.
@@ -85,7 +126,7 @@ func (w *KindWatcher) SetKinds(table kinds.Table) {
 	defer w.mu.Unlock()
 	for gk, k := range w.watches {
 		if w.table.Get(gk) != table.Get(gk) {
-			k.restart()
+			w.restart(k)
 		}
 	}
 	w.table = table
@@ -99,8 +140,8 @@ func (w *KindWatcher) watch(gk schema.GroupKind) *kindWatch {
 		w.watches = map[schema.GroupKind]*kindWatch{}
 	}
 	if w.watches[gk] == nil {
-		w.watches[gk] = &kindWatch{kind: gk, state: pending(gk), retry: make(chan int, 1), interrupt: func() {}}
-		go w.run(w.ctx, w.watches[gk])
+		w.watches[gk] = w.newWatch(gk)
+		w.retryNow(w.watches[gk], 0)
 	}
 	return w.watches[gk]
 }
@@ -126,7 +167,7 @@ func (w *KindWatcher) need(gk schema.GroupKind, purpose need) kindWatch {
 	defer w.mu.Unlock()
 	k := w.watch(gk)
 	if k.need < purpose && (apierrors.IsForbidden(k.state) || purpose == releasing && errors.Is(k.state, ErrUndescribed)) {
-		k.retryNow(0)
+		w.retryNow(k, 0)
 	}
 	k.need = max(k.need, purpose)
 	return *k

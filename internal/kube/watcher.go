@@ -16,7 +16,7 @@ import (
 )
 
 // retry is quick, because an edge may be waiting for the API server to come back.
-var retry = wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 4, Cap: 2 * time.Second}
+var retry = wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 4, Cap: time.Second}
 
 // Watcher follows one kind in all namespaces, and keeps no object: each is handed on as it arrives.
 // Its functions are never called concurrently.

@@ -8,9 +8,11 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
@@ -25,6 +27,7 @@ import (
 	"tidetable.dev/tidetable/internal/kube"
 	"tidetable.dev/tidetable/internal/operator/cache"
 	"tidetable.dev/tidetable/internal/operator/calendars"
+	"tidetable.dev/tidetable/internal/operator/lease"
 	"tidetable.dev/tidetable/internal/operator/metrics"
 	"tidetable.dev/tidetable/internal/operator/overrides"
 	"tidetable.dev/tidetable/internal/operator/queue"
@@ -34,16 +37,6 @@ import (
 	"tidetable.dev/tidetable/internal/operator/targetkinds"
 	"tidetable.dev/tidetable/internal/operator/targets"
 	"tidetable.dev/tidetable/internal/operator/webhook"
-)
-
-// LeaseName is the Lease, in the operator's namespace, that the leader holds.
-const LeaseName = "tidetable"
-
-// A standby takes over within 15 s of a crash and within 1 s of a stop: it asks every 0.4 to 0.9 s.
-const (
-	leaseDuration = 13 * time.Second
-	renewDeadline = 10 * time.Second
-	retryPeriod   = 400 * time.Millisecond
 )
 
 const off = "0"
@@ -75,13 +68,18 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	o.Webhook.AddFlags(flags)
 }
 
-// Run runs the operator until the context ends, or it loses its Lease.
+// Run runs the operator until the context ends, or another takes its Lease.
 func Run(ctx context.Context, config *rest.Config, o Options) error {
 	if o.Clock == nil {
 		o.Clock = clock.RealClock{}
 	}
 	config = rest.CopyConfig(config)
 	config.QPS, config.Timeout = -1, 0 // every queue bounds its own concurrency and requests, and a timeout would end watches
+	lock, err := lease.New(config, o.Namespace)
+	if err != nil {
+		return err
+	}
+	config.Wrap(lock.Fence)
 	client, err := kube.New(config)
 	if err != nil {
 		return err
@@ -93,30 +91,33 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 		HealthProbeBindAddress: o.ProbeAddress,
 		PprofBindAddress:       o.ProfileAddress,
 
-		LeaderElection:                o.LeaderElect,
-		LeaderElectionID:              LeaseName,
-		LeaderElectionNamespace:       o.Namespace,
-		LeaderElectionReleaseOnCancel: true,
-		LeaseDuration:                 new(leaseDuration),
-		RenewDeadline:                 new(renewDeadline),
-		RetryPeriod:                   new(retryPeriod),
+		LeaderElection:                      o.LeaderElect,
+		LeaderElectionID:                    lease.Name,
+		LeaderElectionResourceLockInterface: lo.Ternary[resourcelock.Interface](o.LeaderElect, lock, nil),
+		LeaderElectionReleaseOnCancel:       true,
+		LeaseDuration:                       new(lease.Duration),
+		RenewDeadline:                       new(lease.RenewDeadline),
+		RetryPeriod:                         new(lease.RetryPeriod),
 	})
 	if err != nil {
 		return err
 	}
-	if err := setup(mgr, client, o); err != nil {
+	if err := setup(mgr, client, lock, o); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
 }
 
 // setup adds every part to the manager. The cache and the webhook run on every replica, and the rest on the leader.
-func setup(mgr manager.Manager, kubeClient *kube.Client, o Options) error {
+func setup(mgr manager.Manager, kubeClient *kube.Client, lock *lease.Lock, o Options) error {
 	c := cache.New(kubeClient, o.Clock, kinds.Builtin, o.Namespace)
 	tracker := status.NewTracker(c, o.Clock)
 	statuses := status.NewWriter(tracker, c, mgr.GetEventRecorder(v1alpha1.FieldManager))
 	counters := &metrics.Metrics{Cache: c, Tracker: tracker}
-	writer := targets.New(targets.Options{Cache: c, Changes: &c.Changes, Tracker: tracker, Metrics: counters, Clock: o.Clock, Webhook: o.Webhook.Enabled()})
+	writer := targets.New(targets.Options{
+		Cache: c, Changes: &c.Changes, Tracker: tracker, Metrics: counters, Clock: o.Clock, Webhook: o.Webhook.Enabled(),
+		AwaitOutage: (&outages{client: kubeClient, lapsed: lock.Lapsed}).await,
+	})
 	reconcilers := manager.RunnableFunc(func(ctx context.Context) error {
 		if !c.WaitForSync(ctx) {
 			return nil

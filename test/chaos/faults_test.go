@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
-	tidetable "tidetable.dev/tidetable/internal/operator"
+	operatorlease "tidetable.dev/tidetable/internal/operator/lease"
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/framework"
 )
@@ -197,7 +197,7 @@ func (r *run) elect() (leader, standby *operator) {
 }
 
 func lease() *coordinationv1.Lease {
-	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: v1alpha1.DefaultNamespace, Name: tidetable.LeaseName}}
+	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: v1alpha1.DefaultNamespace, Name: operatorlease.Name}}
 }
 
 // awaitTakeover waits for the standby to take over. It shortens the Lease, so that the time goes to faults and not to waiting.

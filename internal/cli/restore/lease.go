@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"tidetable.dev/tidetable/internal/operator"
+	operatorlease "tidetable.dev/tidetable/internal/operator/lease"
 )
 
 const (
@@ -36,10 +36,10 @@ func operatorLeaseDuration(lease *coordinationv1.Lease) time.Duration {
 // CheckStopped fails while an operator holds a Lease, in whichever namespace the caller can see it.
 func (r *Restorer) CheckStopped(ctx context.Context, now time.Time) error {
 	var leases coordinationv1.LeaseList
-	err := r.Client.List(ctx, &leases, client.MatchingFields{"metadata.name": operator.LeaseName})
+	err := r.Client.List(ctx, &leases, client.MatchingFields{"metadata.name": operatorlease.Name})
 	if apierrors.IsForbidden(err) {
 		leases.Items = make([]coordinationv1.Lease, 1)
-		err = client.IgnoreNotFound(r.Client.Get(ctx, client.ObjectKey{Namespace: r.OperatorNamespace, Name: operator.LeaseName}, &leases.Items[0]))
+		err = client.IgnoreNotFound(r.Client.Get(ctx, client.ObjectKey{Namespace: r.OperatorNamespace, Name: operatorlease.Name}, &leases.Items[0]))
 	}
 	for _, lease := range leases.Items {
 		if duration := operatorLeaseDuration(&lease); duration > 0 && lease.Spec.RenewTime != nil && now.Sub(lease.Spec.RenewTime.Time) < duration {
@@ -81,7 +81,7 @@ func (r *Restorer) WithLease(ctx context.Context, work func() error) error {
 func (r *Restorer) setHolder(ctx context.Context, identity string) (duration time.Duration, err error) {
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	err = retry.OnError(retry.DefaultBackoff, lostRace, func() error {
-		lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: r.OperatorNamespace, Name: operator.LeaseName}}
+		lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: r.OperatorNamespace, Name: operatorlease.Name}}
 		_, err := controllerutil.CreateOrUpdate(ctx, r.Client, lease, func() error {
 			duration = operatorLeaseDuration(lease)
 			lease.Spec.HolderIdentity, lease.Spec.RenewTime, lease.Spec.LeaseDurationSeconds = &identity, new(metav1.NowMicro()), new(int32(leaseDuration.Seconds()))

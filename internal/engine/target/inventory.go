@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tidetable.dev/tidetable/internal/engine/kinds"
@@ -152,4 +153,19 @@ func (inv *Inventory) MarkedKeys() []object.Ref {
 		}
 	}
 	return keys.UnsortedList()
+}
+
+// KindsInUse returns the kinds that a source names or an autoscaler scales.
+func (inv *Inventory) KindsInUse() sets.Set[schema.GroupKind] {
+	inUse := sets.New[schema.GroupKind]()
+	for _, s := range inv.sources {
+		inUse.Insert(s.Ambiguous...)
+		for _, gvk := range s.ListedKinds() {
+			inUse.Insert(gvk.GroupKind())
+		}
+	}
+	for workload := range inv.autoscalers {
+		inUse.Insert(workload.GroupKind)
+	}
+	return inUse
 }

@@ -5,6 +5,7 @@ package cache
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -27,7 +28,9 @@ type Cache struct {
 	kinds     kindWatcher
 	catalogue kinds.Table
 	// started is true once the kinds are watched. Only the watch of the TargetKinds uses it.
-	started  bool
+	started bool
+	// sweeping is true while a sweep of the kinds is to come.
+	sweeping atomic.Bool
 	compiler *compiler
 	sync     *initialSync
 
@@ -47,6 +50,7 @@ type kindWatcher interface {
 	Need(schema.GroupKind) error
 	NeedObjects(schema.GroupKind) error
 	State(schema.GroupKind) error
+	Retain(sets.Set[schema.GroupKind])
 }
 
 // New returns an empty cache, which Start fills.

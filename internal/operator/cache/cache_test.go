@@ -33,6 +33,7 @@ type kindStates func(schema.GroupKind) error
 
 func (kindStates) Start(context.Context, kinds.Table)      {}
 func (kindStates) SetKinds(kinds.Table)                    {}
+func (kindStates) Retain(sets.Set[schema.GroupKind])       {}
 func (s kindStates) Need(gk schema.GroupKind) error        { return s(gk) }
 func (s kindStates) NeedObjects(gk schema.GroupKind) error { return s(gk) }
 func (s kindStates) State(gk schema.GroupKind) error       { return s(gk) }

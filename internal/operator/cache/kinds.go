@@ -3,6 +3,7 @@ package cache
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -95,4 +96,27 @@ func (c *Cache) kindChanged(gk schema.GroupKind) {
 		c.OnSource.Notify(s.Key)
 	}
 	c.OnKind.Notify(gk)
+}
+
+// sweepDelay lets one sweep serve many deletions.
+const sweepDelay = 2 * time.Second
+
+// sweepKindsSoon drops what is kept for the kinds that nothing refers to any more. Any tenant can invent one.
+func (c *Cache) sweepKindsSoon() {
+	if c.sweeping.Swap(true) {
+		return
+	}
+	time.AfterFunc(sweepDelay, func() {
+		c.sweeping.Store(false)
+		// A source asks for its kinds before it is stored, so none may be compiled meanwhile.
+		c.compiler.mu.Lock()
+		defer c.compiler.mu.Unlock()
+		c.mu.RLock()
+		defer c.mu.RUnlock()
+		inUse := c.inventory.KindsInUse()
+		for key := range c.records {
+			inUse.Insert(key.GroupKind)
+		}
+		c.kinds.Retain(inUse)
+	})
 }

@@ -50,6 +50,9 @@ func (c *Cache) removeObject(ref object.Ref, version string) {
 	}
 	c.mu.Unlock()
 	c.notifySources(skipping)
+	if gone && old.ScaleTarget != nil {
+		c.sweepKindsSoon()
+	}
 	if gone {
 		c.OnTargets.Notify([]object.Ref{old.TargetKey(), ref})
 	}

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"context"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -92,6 +93,9 @@ func (c *Cache) replaceSource(key source.Key, next Source) (affected []object.Re
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	watched := c.watched()
+	if old := c.inventory.Source(key); old != nil && (next.Source == nil || !slices.Equal(old.Kinds, next.Kinds)) {
+		c.sweepKindsSoon()
+	}
 	if old := c.inventory.Source(key); old != nil && watched {
 		affected, wasUnknown = c.inventory.SelectedBy(old).Keys, old.State == source.Unknown
 	}

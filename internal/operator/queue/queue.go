@@ -4,6 +4,7 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -37,16 +38,21 @@ type Queue[K comparable] struct {
 	priorityqueue.PriorityQueue[K]
 	name      string
 	workers   int
+	backoff   workqueue.TypedRateLimiter[K]
 	reconcile func(context.Context, K) error
 }
 
 // New returns a queue that takes keys at once, and works on them after Start.
 func New[K comparable](name string, workers int, reconcile func(context.Context, K) error) *Queue[K] {
-	keys := priorityqueue.New(name, func(o *priorityqueue.Opts[K]) {
-		o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, slowestRetry)
-	})
-	return &Queue[K]{keys, name, workers, reconcile}
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, slowestRetry)
+	keys := priorityqueue.New(name, func(o *priorityqueue.Opts[K]) { o.RateLimiter = unforgetting[K]{backoff} })
+	return &Queue[K]{keys, name, workers, backoff, reconcile}
 }
+
+// unforgetting leaves it to the queue to end a backoff. controller-runtime would end that of a key that has only waited.
+type unforgetting[K comparable] struct{ workqueue.TypedRateLimiter[K] }
+
+func (unforgetting[K]) Forget(K) {}
 
 // Enqueue adds keys.
 func (q *Queue[K]) Enqueue(priority Priority, keys ...K) {
@@ -64,7 +70,10 @@ func (q *Queue[K]) Start(ctx context.Context) error {
 		},
 		LogConstructor: func(*K) logr.Logger { return logger },
 		Reconciler: reconcile.TypedFunc[K](func(ctx context.Context, key K) (reconcile.Result, error) {
-			if err := q.reconcile(ctx, key); ctx.Err() == nil {
+			switch err := q.reconcile(ctx, key); {
+			case err == nil:
+				q.backoff.Forget(key)
+			case ctx.Err() == nil && !errors.Is(err, errWaiting):
 				return reconcile.Result{Priority: new(int(retry))}, err
 			}
 			return reconcile.Result{}, nil

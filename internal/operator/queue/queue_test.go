@@ -3,11 +3,14 @@ package queue
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/samber/lo"
 )
 
 type settableClock struct{ shift atomic.Int64 }
@@ -94,6 +97,33 @@ func TestAnEdgeComesFirstAndARetryLast(t *testing.T) {
 		defer cancel()
 		if err := Run(ctx, q); err != nil || !slices.Equal(order, []string{"edge", "edit", "resync", "edge"}) {
 			t.Errorf("reconciled %q, then %v", order, err)
+		}
+	})
+}
+
+func TestAGroupThatHangsLeavesWorkersForTheOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var hanging, tries, others atomic.Int32
+		q := New("test", 4, func(_ context.Context, key int) error {
+			if key >= 100 {
+				others.Add(1)
+				return nil
+			}
+			tries.Add(1)
+			hanging.Add(1)
+			defer hanging.Add(-1)
+			time.Sleep(10 * time.Millisecond)
+			return errors.New("timed out")
+		}).ShareWorkers(2, func(key int) string { return fmt.Sprint(key / 100) })
+		q.Enqueue(Edge, lo.Range(50)...)
+		q.Enqueue(Resync, lo.RangeFrom(100, 50)...)
+		go func() { _ = q.Start(t.Context()) }()
+		if synctest.Wait(); hanging.Load() != 2 || others.Load() != 50 {
+			t.Errorf("%d hang, and %d others are done", hanging.Load(), others.Load())
+		}
+		// Each is tried again after 0.1, 0.2, 0.4 s and so on, although it waits for a worker in between.
+		if time.Sleep(time.Minute); tries.Load() != 50*10 {
+			t.Errorf("%d tries in a minute", tries.Load())
 		}
 	})
 }

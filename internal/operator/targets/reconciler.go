@@ -24,7 +24,10 @@ import (
 )
 
 const (
-	edgeWorkers, retryWorkers = 128, 8
+	// A namespace has a share of each queue's workers, since its own admission webhook may hang.
+	edgeWorkers, edgeWorkersEach     = 128, 32
+	retryWorkers, retryWorkersEach   = 16, 4
+	recordWorkers, recordWorkersEach = 2 * queue.BookkeepingWorkers, queue.BookkeepingWorkers
 	// quietBeforeEdge lets bookkeeping that is under way end before an edge.
 	quietBeforeEdge = 500 * time.Millisecond
 	// forgetAfter is how long a target is remembered after its record, so that a late watch event cannot bring that back.
@@ -50,6 +53,8 @@ type Options struct {
 	Clock   clock.PassiveClock
 	// Webhook is true if deploys go through Tidetable's.
 	Webhook bool
+	// AwaitOutage reports whether an error came of an outage of the API server, and returns once that is over.
+	AwaitOutage func(context.Context, error) bool
 }
 
 // Reconciler writes targets and their records.
@@ -67,10 +72,11 @@ type Reconciler struct {
 func New(o Options) *Reconciler {
 	r := &Reconciler{Options: o, states: states{byKey: map[object.Ref]*state{}}}
 	r.Gate = queue.NewGate(func() bool { return r.edges.Len() > 0 || r.alarm.EdgeWithin(quietBeforeEdge) })
-	r.edges = queue.New("edges", edgeWorkers, r.reconcileEdge)
-	r.retries = queue.New("retries", retryWorkers, r.reconcileValues)
+	namespace := func(key object.Ref) string { return key.Namespace }
+	r.edges = queue.New("edges", edgeWorkers, r.reconcileEdge).ShareWorkers(edgeWorkersEach, namespace)
+	r.retries = queue.New("retries", retryWorkers, r.reconcileValues).ShareWorkers(retryWorkersEach, namespace)
 	r.dense = queue.New("dense-targets", 1, queue.HalfTheTime(r.reconcileDense))
-	r.records = queue.New("records", queue.BookkeepingWorkers, queue.Behind(r.Gate, r.reconcileRecord))
+	r.records = queue.New("records", recordWorkers, queue.Behind(r.Gate, r.reconcileRecord)).ShareWorkers(recordWorkersEach, namespace)
 	r.alarm = queue.NewAlarm(o.Clock, r.edges.Enqueue, r.resync)
 	return r
 }
@@ -115,7 +121,11 @@ func (r *Reconciler) reconcileEdge(ctx context.Context, key object.Ref) error {
 }
 
 func (r *Reconciler) reconcileValues(ctx context.Context, key object.Ref) error {
-	if err := r.writeValues(ctx, key); err != nil {
+	err := r.writeValues(ctx, key)
+	for err != nil && r.AwaitOutage(ctx, err) {
+		err = r.writeValues(ctx, key)
+	}
+	if err != nil {
 		return err
 	}
 	r.records.Add(key)

@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -41,6 +42,7 @@ func start(t *testing.T, refuse func(object.Patch) error) (*Reconciler, *fixture
 	r := New(Options{
 		Cache: oneTarget{client}, Changes: &empty.Changes, Clock: clock.RealClock{},
 		Tracker: status.NewTracker(empty, clock.RealClock{}), Metrics: &metrics.Metrics{Cache: empty},
+		AwaitOutage: func(context.Context, error) bool { return false },
 	})
 	go func() { _ = r.Start(t.Context()) }()
 	return r, client
