@@ -68,13 +68,16 @@ func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since t
 		if report == nil || !slices.Contains(report.Sources, s.Source) {
 			sum.Targets++
 			sum.unreported++
+			state.awaited = ref
 			continue
 		}
 		if report.At.Before(since) {
 			sum.unreported++
-			stale = append(stale, ref)
+			stale, state.awaited = append(stale, ref), ref
 		}
-		outdated = outdated || report.outdated || !report.RequeueAt.IsZero() && !report.RequeueAt.After(now)
+		if report.outdated || !report.RequeueAt.IsZero() && !report.RequeueAt.After(now) {
+			outdated, state.awaited = true, ref
+		}
 		sum.add(ref, report, t.cache.Object(ref))
 	}
 

@@ -72,6 +72,8 @@ type sourceState struct {
 	targets int
 	// waitingSince is when its status was first put off because some targets had not reported.
 	waitingSince time.Time
+	// awaited is one of those. Until it reports, summing up again is no use.
+	awaited object.Ref
 }
 
 // NewTracker returns an empty tracker.
@@ -103,12 +105,19 @@ func (t *Tracker) Report(key object.Ref, report *Report, changes []Change, more 
 		for sourceKey, own := range change.bySource(report.Sources) {
 			if state := t.state(sourceKey); state != nil {
 				state.changes = addChange(state.changes, own)
-				t.refreshSoon(sourceKey, more)
+				t.refreshAfterReport(sourceKey, key, more)
 			}
 		}
 	}
 	for _, s := range slices.Concat(before.Sources, report.Sources) {
-		t.refreshSoon(s.Key, more)
+		t.refreshAfterReport(s.Key, key, more)
+	}
+}
+
+// refreshAfterReport also heeds the last report of a burst, since an awaited target may have gone without one.
+func (t *Tracker) refreshAfterReport(key source.Key, reported object.Ref, more bool) {
+	if state := t.sources[key]; !more || state == nil || state.waitingSince.IsZero() || state.awaited == reported {
+		t.refreshSoon(key, more)
 	}
 }
 
