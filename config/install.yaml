@@ -3559,7 +3559,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               wave:
-                description: Wave is the wave of an object that gives none.
+                description: Wave is the kind's place in the order of waking, lowest
+                  first. It is stored, and has no effect yet.
                 format: int32
                 type: integer
             required:

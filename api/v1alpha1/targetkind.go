@@ -87,7 +87,7 @@ type TargetKindSpec struct {
 	// +optional
 	Skip []Check `json:"skip,omitempty"`
 
-	// Wave is the wave of an object that gives none.
+	// Wave is the kind's place in the order of waking, lowest first. It is stored, and has no effect yet.
 	// +optional
 	Wave int32 `json:"wave,omitempty"`
 }

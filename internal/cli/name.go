@@ -119,6 +119,11 @@ func (n objectName) find(p *preview.Preview, namespace string) ([]*timeline.Targ
 	if len(found) > 0 {
 		return slices.Compact(found), nil
 	}
+	if !n.gvk.Empty() { // another group may have a kind of that name, as Knative has Service
+		if found, err := (objectName{kind: n.kind, name: n.name}).find(p, namespace); err == nil {
+			return found, nil
+		}
+	}
 	advice := "check the name and -n"
 	if closest := problem.Closest(n.String(), others); closest != "" && closest != n.String() {
 		advice = "did you mean " + closest + "?"

@@ -23,13 +23,17 @@ func writeAccess(kind *object.Kind) *authorizationv1.ResourceAttributes {
 	return access
 }
 
-// checkMayWrite returns a Forbidden error if the caller may not write a kind in every namespace.
-func (c *Client) checkMayWrite(ctx context.Context, kind *object.Kind) error {
-	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: writeAccess(kind)}}
+// checkAccess returns a Forbidden error if a kind is turned off for the caller.
+func (c *Client) checkAccess(ctx context.Context, kind *object.Kind) error {
+	access := &authorizationv1.ResourceAttributes{Verb: "list", Group: kind.Group, Resource: kind.Resource}
+	if kind.AlwaysReadable {
+		access = writeAccess(kind)
+	}
+	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: access}}
 	if err := c.Create(ctx, review); err != nil || review.Status.Allowed {
 		return err
 	}
-	return apierrors.NewForbidden(schema.GroupResource{Group: kind.Group, Resource: kind.Resource}, "", errors.New("the operator may not patch them"))
+	return apierrors.NewForbidden(schema.GroupResource{Group: kind.Group, Resource: kind.Resource}, "", errors.New("the operator may not "+access.Verb+" them"))
 }
 
 // OperatorMayWrite reports whether the service account of the operator in a namespace may write a kind.

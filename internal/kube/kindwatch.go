@@ -34,9 +34,12 @@ const (
 type kindWatch struct {
 	kind  schema.GroupKind
 	state error
-	// listed is true while its objects are watched.
-	listed bool
-	need   need
+	// listed is true while its objects are watched, as resolved describes them.
+	listed   bool
+	resolved *object.Kind
+	need     need
+	// revoked is true from the loss of the right to it until its objects are dropped. A server that is starting refuses too, and drops nothing.
+	revoked bool
 	// watcher knows which objects have been handed on.
 	watcher *Watcher
 	// running is true while a goroutine follows the kind, or waits to try it again. A kind that is absent has none.
@@ -83,7 +86,11 @@ func (w *KindWatcher) run(ctx context.Context, k *kindWatch) {
 		case tries = <-k.retry:
 		}
 		err := w.attempt(ctx, k)
-		switch forbidden := apierrors.IsForbidden(err); {
+		forbidden := apierrors.IsForbidden(err)
+		if forbidden && w.takeRevoked(k) { // its state keeps the records from being released
+			k.watcher.removeAll(k.watcher.known.Clone(), "")
+		}
+		switch {
 		case tries > 0 || !forbidden && !errors.Is(err, ErrAbsent) && !errors.Is(err, ErrUnschedulable):
 			again, tries = time.After(delay()), tries-1
 		case forbidden && w.lookup(k.kind).need != unneeded:
@@ -92,6 +99,13 @@ func (w *KindWatcher) run(ctx context.Context, k *kindWatch) {
 			again = nil // no request until a CRD, a role or a TargetKind changes, or the kind is needed
 		}
 	}
+}
+
+func (w *KindWatcher) takeRevoked(k *kindWatch) (revoked bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	revoked, k.revoked = k.revoked, false
+	return revoked
 }
 
 // rest reports whether the kind's goroutine may end, because no retry has been asked for.
@@ -113,10 +127,13 @@ func (w *KindWatcher) attempt(ctx context.Context, k *kindWatch) error {
 
 	kind, err := w.Client.Resolve(ctx, table, k.kind)
 	if err == nil && kind.AlwaysReadable {
-		err = w.Client.checkMayWrite(ctx, kind)
+		err = w.Client.checkAccess(ctx, kind)
 	}
 	undescribed := errors.Is(err, ErrUndescribed)
 	if err == nil || undescribed && w.lookup(k.kind).need == releasing {
+		w.mu.Lock()
+		k.resolved = kind
+		w.mu.Unlock()
 		watcher.List = w.Client.newList(kind)
 		watcher.Put = func(o client.Object) { w.Put(kind.Read(o)) }
 		watcher.Listed = func(failure error) { w.setState(ctx, k, cmp.Or(failure, err), failure == nil) }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/samber/lo"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,6 +23,9 @@ import (
 
 // Discovery lags behind a CRD, and the authorizer behind a role, so a kind is tried a few times more after a change.
 const triesAfterChange = 4
+
+// authorizerDelay is ample time for a role to take effect.
+const authorizerDelay = time.Second
 
 // ErrPending is the state of a kind until its first list has ended.
 var ErrPending = errors.New("is still being read")
@@ -48,6 +53,9 @@ func (w *KindWatcher) Start(ctx context.Context, table kinds.Table) {
 	for name := range operatorRoles {
 		w.watchMetadata(rbacv1.SchemeGroupVersion.WithKind("ClusterRole"), name, func(_ string, tries int) {
 			w.retryWhere(tries, func(k *kindWatch) bool { return apierrors.IsForbidden(k.state) })
+			if tries > 0 {
+				time.AfterFunc(authorizerDelay, w.dropRevoked)
+			}
 		})
 	}
 }
@@ -95,6 +103,23 @@ func (w *KindWatcher) retryWhere(tries int, matches func(*kindWatch) bool) {
 	for _, k := range w.watches {
 		if matches(k) {
 			w.retryNow(k, tries)
+		}
+	}
+}
+
+// dropRevoked ends the watches of the kinds that have been turned off, since an open watch outlasts the right to it.
+func (w *KindWatcher) dropRevoked() {
+	w.mu.RLock()
+	watched := lo.Values(w.watches)
+	w.mu.RUnlock()
+	ctx, cancel := context.WithTimeout(w.ctx, RequestTimeout)
+	defer cancel()
+	for _, k := range watched {
+		if seen := w.lookup(k.kind); seen.listed && apierrors.IsForbidden(w.Client.checkAccess(ctx, seen.resolved)) {
+			w.mu.Lock()
+			k.revoked = true
+			w.restart(k)
+			w.mu.Unlock()
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package install
 
 import (
+	"fmt"
+
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/test/framework"
 	"tidetable.dev/tidetable/test/framework/build"
 )
@@ -50,4 +54,58 @@ func testDeploysThatChangeMore(c *framework.Cluster) {
 	c.AwaitNoTrace(agent)
 	c.Deploy("helm", daemonSet(nil))
 	framework.Equal(c.T, "a nodeSelector that was dropped from the manifest", c.Get(agent, selector), "")
+}
+
+// testWithdrawals takes out of a manifest what a sleeping object does not show. It must not come back on waking.
+func testWithdrawals(c *framework.Cluster) {
+	const state = "{.spec.type} {.spec.loadBalancerSourceRanges}"
+	service := func(name string, spec map[string]any) build.Builder {
+		return build.Custom("v1", "Service", name).Annotation("service.beta.kubernetes.io/azure-pip-name", name).Label("fields", fmt.Sprint(len(spec))).
+			Field("spec", lo.Assign(spec, map[string]any{"ports": []map[string]int{{"port": 80}}}))
+	}
+	public := map[string]any{"type": "LoadBalancer", "loadBalancerSourceRanges": []string{"10.0.0.0/8"}}
+	tools := map[string]func(o build.Builder){
+		"server": func(o build.Builder) { c.Deploy("helm", o) },
+		"client": func(o build.Builder) { c.KubectlOn(o, "apply") },
+		"replace": func(o build.Builder) {
+			c.KubectlOn(o, lo.Ternary(o.Manifest().GetLabels()["fields"] == "2", "create", "replace"))
+		},
+		"helm": func(o build.Builder) {
+			c.Exits(0, "helm", "upgrade", "--install", o.Manifest().GetName(), chartOf(c.T, o), "--server-side=false")
+		},
+	}
+	changes := []struct {
+		spec map[string]any
+		want string
+	}{{nil, "ClusterIP "}, {map[string]any{"type": "ClusterIP"}, "ClusterIP "}, {map[string]any{"type": "NodePort"}, "NodePort "}, {map[string]any{"type": "LoadBalancer"}, "LoadBalancer "}}
+	each := func(do func(name, ref string, deploy func(build.Builder), change int)) {
+		for tool, deploy := range tools {
+			for i := range changes {
+				name := fmt.Sprint(tool, "-", i)
+				do(name, "Service.v1./"+name, deploy, i)
+			}
+		}
+	}
+	each(func(name, _ string, deploy func(build.Builder), _ int) { deploy(service(name, public)) })
+	const buffer = "CapacityBuffer.v1beta1.autoscaling.x-k8s.io/room"
+	room := func() *build.CustomBuilder {
+		return build.Custom("autoscaling.x-k8s.io/v1beta1", "CapacityBuffer", "room").Field("spec.podTemplateRef.name", "web").Field("spec.limits.cpu", "8")
+	}
+	c.Deploy("helm", room().Field("spec.replicas", 4), build.Schedule("night").Select("Service", "CapacityBuffer").Default(build.Replicas(0)))
+	each(func(name, ref string, deploy func(build.Builder), i int) {
+		c.Await(ref, state, "ClusterIP ")
+		c.AwaitDisowned(ref)
+		deploy(service(name, changes[i].spec))
+	})
+	c.Await(buffer, framework.Replicas, "0")
+	c.AwaitDisowned(buffer)
+	c.Deploy("helm", room())
+
+	c.Delete("Schedule/night")
+	each(func(_, ref string, _ func(build.Builder), i int) {
+		c.AwaitNoTrace(ref)
+		framework.Equal(c.T, ref, c.Get(ref, state), changes[i].want)
+	})
+	c.AwaitNoTrace(buffer)
+	framework.Equal(c.T, "a count that was dropped", c.Get(buffer, framework.Replicas), "")
 }

@@ -38,6 +38,7 @@ func TestCatalogue(t *testing.T) {
 		framework.Equal(t, line, strings.Join(strings.Fields(line)[2:5], " "), "catalogue yes yes")
 	}
 	t.Run("deploys", func(t *testing.T) { testDeploysThatChangeMore(c.For(t).NewNamespace("deploys")) })
+	t.Run("withdrawals", func(t *testing.T) { testWithdrawals(c.For(t).NewNamespace("withdrawals")) })
 	t.Run("kinds", func(t *testing.T) {
 		for _, e := range entries {
 			for i, row := range e.Rows {

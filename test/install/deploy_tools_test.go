@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"testing"
 	"testing/fstest"
 
 	"github.com/fluxcd/pkg/ssa"
 
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/framework"
+	"tidetable.dev/tidetable/test/framework/build"
 )
 
 // deployTool brings a team's namespace to a version. It returns what it printed, which includes the API server's warnings.
@@ -25,16 +27,21 @@ var deployTools = map[string]deployTool{
 	"flux":              flux,
 }
 
+// chartOf returns the folder of a chart that has these objects.
+func chartOf(t *testing.T, objects ...build.Builder) string {
+	dir := t.TempDir()
+	framework.Check(t, os.CopyFS(dir, fstest.MapFS{
+		"Chart.yaml":         {Data: []byte("{apiVersion: v2, name: shop, version: 1.0.0}")},
+		"templates/all.yaml": {Data: []byte(framework.Text(objects...))},
+	}))
+	return dir
+}
+
 // helmTool upgrades to the version, upgrades past it, and rolls back.
 func helmTool(mode string) deployTool {
 	return func(c team, v version) string {
 		upgrade := func(v version) string {
-			dir := c.T.TempDir()
-			c.Check(os.CopyFS(dir, fstest.MapFS{
-				"Chart.yaml":         {Data: []byte("{apiVersion: v2, name: shop, version: 1.0.0}")},
-				"templates/all.yaml": {Data: []byte(framework.Text(v.objects(c.Namespace)...))},
-			}))
-			return c.Exits(0, "helm", "upgrade", "--install", "shop", dir, mode)
+			return c.Exits(0, "helm", "upgrade", "--install", "shop", chartOf(c.T, v.objects(c.Namespace)...), mode)
 		}
 		return upgrade(v) + upgrade(v.next()) + c.Exits(0, "helm", "rollback", "shop", mode)
 	}

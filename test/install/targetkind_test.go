@@ -1,9 +1,12 @@
 package install
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/samber/lo"
 
 	"tidetable.dev/tidetable/test/framework"
 	"tidetable.dev/tidetable/test/framework/build"
@@ -100,6 +103,22 @@ func TestKindsAreTurnedOnWithoutARestart(t *testing.T) {
 		c.AwaitRecord("Deployment/web", "replicas=2", "replicas=0")
 		c.Await("Schedule/all", "{.status.targets}", "2")
 		framework.Contains(t, c.upgrade(1, values), "dev/Prometheus/main")
+
+		c.Grant("dev", build.Role("dev").Namespace("dev").Allow("list", "tidetable.dev", "schedules", "overrides", "scheduledtargets").Allow("list", "apps", "deployments"))
+		c.Grant("dev", build.ClusterRole("dev").Allow("get", "", "namespaces"))
+		framework.Contains(t, c.Exits(0, "tidetable", "explain", "deploy/web", "--as=dev"), "Schedule/all/default", "may not list Prometheus")
+
+		c.ApplyCRD(build.CRD("flink.apache.org", "FlinkDeployment")) // in a version that the catalogue does not know
+		c.AwaitCondition("Schedule/all", "Warning", "True .*FlinkDeployment is served as v1")
+		c.AwaitReady("Schedule/all")
+
+		c.Delete("Schedule/all")
+		c.Eventually(func() error {
+			return lo.Ternary(c.Kubectl("get", "scheduledtargets", "-o=name") == "", nil, errors.New("records are left"))
+		})
+		c.upgrade(0, values)
+		c.In("default").Apply(night("all").Select("*"))
+		c.In("default").AwaitMatch("Schedule/all", "{.status.skipped.notPermitted}", ".*Prometheus.*")
 	})
 
 	framework.Equal(t, "the generation of the operator's Deployment", c.installedOperator(namespace).Generation, pods)

@@ -130,13 +130,15 @@ func (r clusterReader) listKinds(ctx context.Context, toRead, needed sets.Set[sc
 	for i, gk := range all {
 		switch err := errs[i]; {
 		case errors.Is(err, kube.ErrAbsent) || errors.Is(err, kube.ErrUnschedulable):
-			if needed.Has(gk) {
+			if needed.Has(gk) || r.Kinds().Get(gk) != nil && !errors.Is(err, kube.ErrAbsent) {
 				r.warn("%v", err)
 			}
 		case err != nil && (needed.Has(gk) || !apierrors.IsForbidden(err)):
 			return nil, unreadable(gk.Kind, err)
-		case err != nil && warn:
+		case err != nil && warn && r.autoscalerKinds().Has(gk):
 			r.warnForbidden(gk.Kind)
+		case err != nil && warn:
+			r.warn("you may not list %s, so the plan leaves that kind out", gk)
 		}
 	}
 	return slices.Concat(objects...), nil

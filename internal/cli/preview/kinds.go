@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -13,11 +14,14 @@ import (
 // Kinds returns the catalogue with the TargetKinds that were read.
 func (p *Preview) Kinds() kinds.Table { return p.inventory.Kinds() }
 
-// kindsInUse returns the kinds that a source names or a record has, and those that only "*" stands for.
+// kindsInUse returns the kinds without which a plan could be wrong, and those without which it only lacks their own targets.
 func (p *Preview) kindsInUse() (needed, optional sets.Set[schema.GroupKind]) {
 	needed, optional = sets.New[schema.GroupKind](), sets.New[schema.GroupKind]()
+	autoscalers := p.autoscalerKinds()
 	for _, record := range p.records {
-		needed.Insert(target.Records(record.Spec.Objects).Kinds()...)
+		for _, gk := range target.Records(record.Spec.Objects).Kinds() {
+			lo.Ternary(autoscalers.Has(gk), needed, optional).Insert(gk)
+		}
 	}
 	for _, s := range p.sources {
 		for i, gvk := range s.Kinds {

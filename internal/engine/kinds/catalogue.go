@@ -49,7 +49,7 @@ type addition struct {
 }
 
 // additions are in the order of the Table.
-var additions = []addition{deployment, statefulSet, scaledObject, federatedHPA, hpa, cronJob, nodePool, spannerAutoscaler, job}
+var additions = []addition{deployment, statefulSet, scaledObject, federatedHPA, hpa, cronJob, nodePool, spannerAutoscaler, job, service}
 
 func rank(gk schema.GroupKind) int {
 	if i := slices.IndexFunc(additions, func(a addition) bool { return a.kind == gk }); i >= 0 {

@@ -19,7 +19,7 @@ var cronJob = addition{
 	complete: func(kind *object.Kind) {
 		kind.NewTyped = func() object.Raw { return &batchv1.CronJob{} }
 		kind.Advise = warnOfMissedRun
-		defaultTo(kind, object.Field{Name: suspend, Value: "false"})
+		kind.Defaults = object.Fields{{Name: suspend, Value: "false"}}
 		alsoRead(kind, func(o *object.Object, raw object.Raw) {
 			if raw.(*batchv1.CronJob).Spec.StartingDeadlineSeconds == nil {
 				o.Detail = noDeadline
@@ -29,8 +29,11 @@ var cronJob = addition{
 }
 
 var job = addition{
-	kind:     schema.GroupKind{Group: batchv1.GroupName, Kind: "Job"},
-	complete: func(kind *object.Kind) { kind.AlwaysReadable = true }, // for an Override's whileJob
+	kind: schema.GroupKind{Group: batchv1.GroupName, Kind: "Job"},
+	complete: func(kind *object.Kind) {
+		kind.AlwaysReadable = true // for an Override's whileJob
+		kind.Defaults = object.Fields{{Name: "spec.suspend", Value: "false"}}
+	},
 }
 
 func warnOfMissedRun(o *object.Object, _ object.Fields, rules []*plan.Rule, problems *problem.List) {

@@ -45,6 +45,9 @@ func describe(spec *v1alpha1.TargetKindSpec) *object.Kind {
 		Writes:      lo.Map(d.fields, func(f describedField, _ int) object.Path { return f.path }),
 		StoredNames: lo.MapEntries(d.storedNames, func(path, name string) (string, object.Path) { return name, mustParse(path) }),
 	}
+	if d.sleep != nil {
+		kind.Dependents = map[string][]string{d.sleep.name: d.sleep.removed}
+	}
 	if kind.UsesScale() {
 		kind.ScalePath = kind.Path(object.Replicas)
 	}

@@ -33,6 +33,7 @@ func TestWhatATargetKindWrites(t *testing.T) {
 		{"count: {field: spec.size, whenAbsent: 2}", "", "min: 2", "replicas=2 to replicas=2: spec.size="},
 		{size, "", "min: 2", "it gives no count; set spec.size"},
 		{size, "size: many", "min: 2", `its spec.size, "many", is not of the type that is written there`},
+		{"sleep: {field: spec.a.stop, value: true}", "a: x", "max: 0", "its spec.a has no fields in it"},
 		{size + off, "size: 3", "max: 0", `replicas=3 to replicas=0: spec.size=3 spec.state="stopped"`},
 		{size + off, "size: 3, state: stopped", "min: 2", `replicas=0 to replicas=0: spec.size=3 spec.state="stopped"`},
 		{size + "sleep: {field: spec.idle, value: true}", "size: 3, idle: true", "min: 2", "replicas=0 to replicas=2: spec.size=2 spec.idle=false"},

@@ -101,6 +101,8 @@ func (c *checks) skipReason(o *object.Object, raw object.Raw, self content) stri
 		switch value, entry := o.Fields.Get(f.name).Value, f.path.Entry(); {
 		case len(entry) > 0 && entry.Read(object.Content(raw)) == "":
 			return "it has no " + entry.String()
+		case value == "" && blockedAt(f.path, raw) != nil:
+			return fmt.Sprintf("its %s has no fields in it", blockedAt(f.path, raw))
 		case f.name == object.Replicas || f.accepts(value): // the ledger explains a count that /scale lacks
 		case value == "":
 			return "it gives no count; set " + f.path.String()
@@ -109,6 +111,17 @@ func (c *checks) skipReason(o *object.Object, raw object.Raw, self content) stri
 		}
 	}
 	return ""
+}
+
+// blockedAt returns the part of a path at which there is something that a write would replace, or nil.
+func blockedAt(path object.Path, raw object.Raw) object.Path {
+	content := object.Content(raw)
+	for n := 2; n < len(path); n++ {
+		if parent := path[:n].Read(content); parent != "" && parent[0] != '{' && !path[n].InList {
+			return path[:n]
+		}
+	}
+	return nil
 }
 
 func (c *checks) guardOf(o *object.Object, self content) (all object.Guard) {

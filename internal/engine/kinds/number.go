@@ -78,7 +78,7 @@ func (n *number) read(f object.Fields) int32 {
 // write keeps the original's spelling, or its absence, if that means the same.
 func (n *number) write(count int32, original object.Fields) object.Field {
 	field := object.Field{Name: n.name, Value: original.Get(n.name).Value}
-	if was, ok := n.parse(field.Value); !ok || was != count {
+	if n.read(original) != count {
 		field.Value = n.format(count)
 	}
 	return field

@@ -14,7 +14,7 @@ var deployment = addition{
 		kind.IsOperator = func(o *object.Object) bool {
 			return o.Name == "tidetable" || o.Labels["app.kubernetes.io/name"] == "tidetable"
 		}
-		defaultTo(kind, object.Field{Name: object.Replicas, Value: "1"})
+		kind.Defaults = object.Fields{{Name: object.Replicas, Value: "1"}}
 	},
 }
 
@@ -23,15 +23,6 @@ var statefulSet = addition{
 	complete: func(kind *object.Kind) {
 		kind.NewTyped = func() object.Raw { return &appsv1.StatefulSet{} }
 		kind.AlsoIn = []string{"apps.pingcap.com"}
-		defaultTo(kind, object.Field{Name: object.Replicas, Value: "1"})
+		kind.Defaults = object.Fields{{Name: object.Replicas, Value: "1"}}
 	},
-}
-
-// defaultTo reads a manifest that leaves a field out as the API server would default it.
-func defaultTo(kind *object.Kind, field object.Field) {
-	alsoRead(kind, func(o *object.Object, _ object.Raw) {
-		if o.Fields.Has(field.Name) && o.Fields.Get(field.Name).Value == "" {
-			o.Fields = o.Fields.With(field)
-		}
-	})
 }

@@ -151,7 +151,7 @@ func (e *Entry) write(ctx context.Context, c Client, result *Result, desired, wr
 	case !holds: // an original goes back even where nothing else can be written
 	case due && patch.Scales() && (annotation.Annotation != nil || o.Fields[0].Writer != object.Nobody):
 		return e.annotator.annotate(ctx, c, annotation)
-	case due && !o.Annotated() && o.ServerSideApplied(): // the answer shows the managedFields, which need placeholders
+	case due && !o.Annotated() && o.NeedsPlaceholders(): // the answer shows the managedFields, which need placeholders
 		return e.annotator.annotate(ctx, c, object.Patch{Object: o, Annotation: new(o.AnnotationFor(e.Records().Originals(o), nil))})
 	case !e.recorded(writes, now):
 		_, err := e.store(ctx, c, e.nextRecord(&result.Observed, now))

@@ -162,3 +162,15 @@ func TestARaiseIsNoOriginalIfItsAutoscalerGoesBeforeItIsRecorded(t *testing.T) {
 	o.expect(9, "")
 	o.expect(17, "replicas=2")
 }
+
+func TestAServiceThatIsChangedWhileAsleepForgetsItsLoadBalancer(t *testing.T) {
+	service := build.Custom("v1", "Service", "web").Field("spec.type", "LoadBalancer").Field("spec.loadBalancerIP", "192.0.2.1").Field("spec.loadBalancerClass", "a")
+	key := fixture.Ref("Service", "web")
+	o := newOperator(t, key, service, office(build.Replicas(0)).Target("Service", "web"))
+	o.expect(10, `spec.type="ClusterIP" spec.loadBalancerClass=null`)
+	annotation := o.Inventory.Object(key).Annotation.Text
+	fixture.Put(t, o.Inventory, build.Custom("v1", "Service", "web").Field("spec.type", "NodePort").Annotation("tidetable.dev/originals", annotation))
+	if o.expect(11, ""); o.Record != nil || o.Inventory.Object(key).Marked() {
+		t.Errorf("it is still held: %+v", o.Record)
+	}
+}

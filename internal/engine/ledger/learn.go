@@ -57,6 +57,7 @@ func (l learner) learnObject(o *object.Object) {
 	annotated := l.learnAnnotation(o)
 	l.addNewFields(o)
 
+	var outdated []string
 	for i := range r.Fields {
 		if o.Kind.Path(r.Fields[i].Name) == nil {
 			continue // a former field is only given back
@@ -82,6 +83,12 @@ func (l learner) learnObject(o *object.Object) {
 		if count && live.record.Original != before && !live.declared {
 			l.stale = true
 		}
+		if live.record.Original != before {
+			outdated = append(outdated, o.Kind.Dependents[live.Name]...)
+		}
+	}
+	for _, name := range outdated {
+		l.field(o, name).Original = o.Fields.Get(name).Value
 	}
 	r.UID, r.ResourceVersion, r.Generation, r.MissingSince = o.UID, o.ResourceVersion, o.Generation, nil
 }

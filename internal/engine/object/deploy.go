@@ -45,8 +45,11 @@ func (k *Kind) ReadDeploy(stored, proposed []byte, fieldManager string) (*Deploy
 	for _, field := range d.Old.Fields.With(d.New.Fields...) {
 		name, value := field.Name, d.New.Fields.Get(field.Name).Value
 		changed := value != d.Old.Fields.Get(name).Value
+		if !changed && Value(value) == d.originals[name].Value {
+			continue
+		}
 		// Told to ignore a field, Argo CD sends back the live value.
-		if !changed && (Value(value) == d.originals[name].Value || slices.Contains(argoManagers, fieldManager) || !d.repeats(name, before, after)) {
+		if !changed && (slices.Contains(argoManagers, fieldManager) || !d.repeats(name, before, after)) && !d.withdraws(name, before, after, fieldManager) {
 			continue
 		}
 		if brought := d.New.Annotation.Originals[name]; brought.Holds(value) && d.bringsAnnotation(name, after) {
@@ -59,7 +62,35 @@ func (k *Kind) ReadDeploy(stored, proposed []byte, fieldManager string) (*Deploy
 			d.Declared = append(d.Declared, declared)
 		}
 	}
+	for _, field := range d.Declared {
+		for _, name := range k.Dependents[field.Name] {
+			if Value(field.Value) != d.Original(field.Name).Value && !d.Declared.Has(name) {
+				d.Declared = append(d.Declared, Field{Name: name, Value: d.New.Fields.Get(name).Value})
+			}
+		}
+	}
 	return d, nil
+}
+
+// withdraws reports whether a manifest no longer asks for a field's original, although the held value stays as it is:
+// the field is held absent, or at its default.
+func (d *Deploy) withdraws(name string, before, after Raw, fieldManager string) bool {
+	kind, stored, live := d.New.Kind, managersOf(before), d.New.Fields.Get(name).Value
+	atDefault := kind.Defaults.Has(name) && kind.Defaults.Get(name).Value == live
+	if name == Replicas || live != "" && !atDefault {
+		return false
+	}
+	declares := func(m manager) bool { return m.hasPlaceholder(name) }
+	applies := func(m manager) bool { return m.applies() && declares(m) }
+	switch {
+	case fieldManager == "kubectl-replace" && !d.New.Annotated():
+		return true
+	case slices.ContainsFunc(stored, applies):
+		return !slices.ContainsFunc(d.managers, applies)
+	case fieldManager == "helm": // on Kubernetes' own kinds, its client-side merge sends whatever it declares and does not find
+		return len(kind.Defaults) > 0 && slices.ContainsFunc(stored, func(m manager) bool { return m.Manager == fieldManager && declares(m) })
+	}
+	return d.lastAppliedValue(name, before) != "" && lastApplied(after) != "" && d.lastAppliedValue(name, after) == ""
 }
 
 // repeats reports whether an apply declares the value that a field has already.
@@ -83,9 +114,14 @@ func lastApplied(raw Raw) string { return raw.GetAnnotations()[corev1.LastApplie
 
 // lastAppliedHas reports whether the manifest of the last client-side apply gives a field its new value.
 func (d *Deploy) lastAppliedHas(name string, after Raw) bool {
-	var manifest map[string]any
 	declared := d.New.Fields.Get(name).Value
-	return declared != "" && json.Unmarshal([]byte(lastApplied(after)), &manifest) == nil && d.New.Kind.Path(name).Read(value.NewValueInterface(manifest)) == declared
+	return declared != "" && d.lastAppliedValue(name, after) == declared
+}
+
+func (d *Deploy) lastAppliedValue(name string, raw Raw) string {
+	var manifest map[string]any
+	_ = json.Unmarshal([]byte(lastApplied(raw)), &manifest) // without one, nothing is declared
+	return d.New.Kind.Path(name).Read(value.NewValueInterface(manifest))
 }
 
 // Original is a field's original before the deploy.

@@ -57,6 +57,10 @@ type Kind struct {
 	ScalePath Path
 	// StoredNames are the fields that records name by something other than their paths.
 	StoredNames map[string]Path
+	// Defaults are what the API server puts in place of absent fields. They are known only for Kubernetes' own kinds.
+	Defaults Fields
+	// Dependents lists, for a field, the others whose originals are valid only beside its own.
+	Dependents map[string][]string
 	// ShortName is kubectl's, such as "deploy".
 	ShortName string
 	// NeedsAPIVersion is true if the name alone does not mean this kind. NamedOnly keeps it out of kinds: ["*"].

@@ -87,6 +87,11 @@ func (k *Kind) trim(raw Raw) *Object {
 		o.Controller = &v1alpha1.ObjectRef{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name}
 	}
 	k.ReadFields(o, raw)
+	for _, field := range k.Defaults { // for a manifest in a file
+		if o.Fields.Has(field.Name) && o.Fields.Get(field.Name).Value == "" {
+			o.Fields = o.Fields.With(field)
+		}
+	}
 	o.readAnnotation(raw)
 	k.Evaluate(o, raw)
 	o.readWriters(raw)
@@ -132,9 +137,11 @@ func (o *Object) Annotated() bool { return o.Annotation.Text != "" }
 // Marked reports whether the object carries anything of Tidetable's, in its annotation or its managedFields.
 func (o *Object) Marked() bool { return o.Annotated() || o.RepairedManagedFields != nil }
 
-// ServerSideApplied reports whether anyone declares one of the object's fields by server-side apply.
-func (o *Object) ServerSideApplied() bool {
-	return slices.ContainsFunc(o.Fields, func(f Field) bool { return f.ServerSideApplied })
+// NeedsPlaceholders reports whether a write would erase what must be remembered of who declares the object's fields.
+func (o *Object) NeedsPlaceholders() bool {
+	return slices.ContainsFunc(o.Fields, func(f Field) bool {
+		return f.ServerSideApplied || f.Writer == Declarer && f.Name != Replicas && o.Kind.Defaults.Has(f.Name) && o.Kind.Defaults.Get(f.Name).Value != f.Value
+	})
 }
 
 // Equivalent reports whether two versions of an object lead to the same decisions.

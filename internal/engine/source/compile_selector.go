@@ -183,6 +183,9 @@ func (s *Source) checkSettings(table kinds.Table, problems *problem.List) {
 		report = problems.Refuse
 	}
 	for _, rule := range s.Rules {
+		if most := lo.FromPtr(cmp.Or(rule.Set.Replicas, rule.Set.Max, rule.Set.Min)); shapes&plan.Sized == plan.Sleep && (most > 1 || rule.Set.Add != nil) {
+			problems.Warn(rule.SetPath(), "a %s only sleeps and wakes, so this sets no count; write replicas: 0 for asleep, or replicas: 1 for awake", s.Kinds[0].Kind)
+		}
 		for _, name := range shapes.UnsupportedSettings(rule.Set) {
 			report(rule.SetPath().Child(name), "a %s has no %s; it takes %s", s.Kinds[0].Kind, name, strings.Join(shapes.SettingNames(), ", "))
 		}

@@ -24,6 +24,7 @@ func TestProblems(t *testing.T) {
 		{"Schedule", "target: {kind: Fleet, name: web}, default: {min: 2}", `^refused .*TargetKind.*apiVersion`},
 		{"Schedule", "target: {kind: Rollout, name: web}, default: {min: 2}", `^$`},
 		{"Schedule", "target: {kind: Cluster, name: db}, default: {replicas: 0}", `^refused spec.target.kind.*several projects.*postgresql.cnpg.io/v1`},
+		{"Schedule", "target: {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, name: db}, default: {min: 5}", `^warn.* spec.default.*only sleeps and wakes`},
 		{"Schedule", "target: {kind: '*', name: web}, default: {replicas: 0}", `^refused .*needs a selector`},
 		{"Schedule", "target: {kinds: ['*', Job], selector: {}}, default: {replicas: 0, suspendJobs: true}", `^$`},
 		{"Schedule", "target: {apiVersion: argoproj.io, kind: Rollout, name: web}, default: {min: 2}", `^refused spec.target.apiVersion`},

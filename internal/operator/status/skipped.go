@@ -49,8 +49,12 @@ func (t *Tracker) addKinds(sum *Summary) {
 		if apierrors.IsForbidden(state) {
 			sum.Skipped.NotPermitted = append(sum.Skipped.NotPermitted, gvk.GroupKind().String())
 		}
-		if listed || !apierrors.IsForbidden(state) && !errors.Is(state, kube.ErrAbsent) {
+		switch {
+		case !listed && errors.Is(state, kube.ErrUnschedulable):
+			sum.warnings = append(sum.warnings, state.Error())
+		case listed || !apierrors.IsForbidden(state) && !errors.Is(state, kube.ErrAbsent):
 			sum.kindError = cmp.Or(sum.kindError, state)
 		}
 	}
+	slices.Sort(sum.Skipped.NotPermitted)
 }

@@ -7,7 +7,7 @@ metadata:
   name: services
   annotations:
     tidetable.dev/side-effects: 'spec.ports, spec.healthCheckNodePort, status.loadBalancer'
-    tidetable.dev/note: Keep its address reserved while it sleeps; changing its type back by hand opens it without its source ranges.
+    tidetable.dev/note: Keep its address reserved while it sleeps; changing its type back by hand opens it without its source ranges. Helm 3 sends nothing if only its type changes to ClusterIP, so wake it before such an upgrade.
 spec:
   kind: Service
   versions: [v1]
