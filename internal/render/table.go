@@ -95,8 +95,11 @@ func (p Plan) chart(w io.Writer, days []day, line timeline.Timeline, m measure) 
 func legend(m measure) string {
 	var keys []string
 	highest, lowest := "most", "none"
-	if m.counted() {
+	switch {
+	case m.counted():
 		highest, lowest = amount(m.peak()), "0"
+	case m.name != disruptionAllowed:
+		highest, lowest = "yes", "no"
 	}
 	if m.peak() > 0 {
 		keys = append(keys, fmt.Sprintf("%c %s", bars[len(bars)-1], highest))
