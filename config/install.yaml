@@ -286,6 +286,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
+    - jsonPath: .status.conditions[?(@.type=="CapacityReady")].reason
+      name: Capacity
+      type: string
     - jsonPath: .status.targets
       name: Targets
       type: integer
@@ -425,7 +428,8 @@ spec:
                 type: integer
               lead:
                 description: Lead brings capacity up this long before it is due; at
-                  most 24h.
+                  most 24h. With "auto" it is as long as the target has lately taken
+                  to be ready.
                 maxLength: 32
                 type: string
               linger:
@@ -875,8 +879,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               conditions:
-                description: Conditions are Ready and, while they apply, Stalled,
-                  Contested and Warning.
+                description: Conditions are Ready, CapacityReady and, while they apply,
+                  Stalled, Contested and Warning.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -976,6 +980,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          readyTime:
+                            description: ReadyTime is when all the capacity that the
+                              change added was ready.
+                            format: date-time
+                            type: string
                           scheduledTime:
                             description: ScheduledTime is when the change was due.
                             format: date-time
@@ -1025,6 +1034,11 @@ spec:
                             type: string
                           error:
                             description: Error is why the write failed.
+                            type: string
+                          readyTime:
+                            description: ReadyTime is when all the capacity that the
+                              change added was ready.
+                            format: date-time
                             type: string
                           scheduledTime:
                             description: ScheduledTime is when the change was due.
@@ -1649,9 +1663,30 @@ spec:
                 - from
                 - horizon
                 type: object
+              asleep:
+                description: Asleep is true while the target sleeps, even if it is
+                  due to wake.
+                type: boolean
               clusterScoped:
                 description: ClusterScoped is true for a target that is in no namespace.
                 type: boolean
+              lead:
+                description: 'Lead is what `lead: auto` comes to.'
+                properties:
+                  duration:
+                    description: Duration includes the leads of the higher waves.
+                    type: string
+                  previous:
+                    description: Previous is the lead of the edges that had begun
+                      when it last changed.
+                    type: string
+                  previousThrough:
+                    description: PreviousThrough is after the last of those edges.
+                    format: date-time
+                    type: string
+                required:
+                - duration
+                type: object
               next:
                 description: Next is the next different answer.
                 properties:
@@ -1789,6 +1824,39 @@ spec:
                 required:
                 - values
                 type: object
+              raise:
+                description: Raise is the capacity that the present answer added.
+                properties:
+                  count:
+                    description: Count is how many replicas or units must be ready.
+                    format: int32
+                    type: integer
+                  readyTime:
+                    description: 'ReadyTime is when the capacity was ready. Without
+                      `lead: auto` or waves, only the Schedule''s history has it.'
+                    format: date-time
+                    type: string
+                  startTime:
+                    description: StartTime is when the start-up time began to count.
+                      Like WriteTime, it is absent if a restart lost it.
+                    format: date-time
+                    type: string
+                  wakes:
+                    description: Wakes is true if the target was asleep.
+                    type: boolean
+                  windowStart:
+                    description: WindowStart is when the capacity is due, without
+                      the lead.
+                    format: date-time
+                    type: string
+                  writeTime:
+                    description: WriteTime is when the write was acknowledged.
+                    format: date-time
+                    type: string
+                required:
+                - count
+                - windowStart
+                type: object
               scheduled:
                 description: Scheduled is what the Schedules give beneath an Override.
                   It stands in for them while one is invalid.
@@ -1877,6 +1945,13 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              startupTimes:
+                description: StartupTimes are how long the last ten raises took to
+                  be ready, oldest first.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               target:
                 description: Target is the workload, or the object that stands alone.
                 properties:
@@ -1894,6 +1969,10 @@ spec:
                 - kind
                 - name
                 type: object
+              waitingSince:
+                description: WaitingSince is when it began to wait for another wave.
+                format: date-time
+                type: string
             required:
             - target
             type: object
@@ -1931,6 +2010,9 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="CapacityReady")].reason
+      name: Capacity
       type: string
     - jsonPath: .status.targets
       name: Targets
@@ -2066,7 +2148,8 @@ spec:
                 type: integer
               lead:
                 description: Lead brings capacity up this long before it is due; at
-                  most 24h.
+                  most 24h. With "auto" it is as long as the target has lately taken
+                  to be ready.
                 maxLength: 32
                 type: string
               linger:
@@ -2516,8 +2599,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               conditions:
-                description: Conditions are Ready and, while they apply, Stalled,
-                  Contested and Warning.
+                description: Conditions are Ready, CapacityReady and, while they apply,
+                  Stalled, Contested and Warning.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -2617,6 +2700,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          readyTime:
+                            description: ReadyTime is when all the capacity that the
+                              change added was ready.
+                            format: date-time
+                            type: string
                           scheduledTime:
                             description: ScheduledTime is when the change was due.
                             format: date-time
@@ -2666,6 +2754,11 @@ spec:
                             type: string
                           error:
                             description: Error is why the write failed.
+                            type: string
+                          readyTime:
+                            description: ReadyTime is when all the capacity that the
+                              change added was ready.
+                            format: date-time
                             type: string
                           scheduledTime:
                             description: ScheduledTime is when the change was due.
@@ -3560,7 +3653,8 @@ spec:
                 x-kubernetes-list-type: atomic
               wave:
                 description: Wave is the kind's place in the order of waking, lowest
-                  first. It is stored, and has no effect yet.
+                  first. The annotation `tidetable.dev/wave` on an object comes before
+                  it.
                 format: int32
                 type: integer
             required:

@@ -17,6 +17,8 @@ const (
 	ExcludeLabel = "tidetable.dev/exclude"
 	// OriginalsAnnotation holds the originals of a chosen object, as JSON.
 	OriginalsAnnotation = "tidetable.dev/originals"
+	// WaveAnnotation gives a target its place in its namespace's order of waking, lowest first.
+	WaveAnnotation = "tidetable.dev/wave"
 	// AllowDataLossAnnotation, set to "true" on a target, lifts its guards.
 	AllowDataLossAnnotation = "tidetable.dev/allow-data-loss"
 	// DefaultNamespace is where the operator is installed unless another namespace is chosen.
@@ -38,6 +40,8 @@ const (
 const (
 	// ConditionReady is true when the object does what its spec says.
 	ConditionReady = "Ready"
+	// ConditionCapacityReady is false while a target of a Schedule has fewer ready than an open window asks for.
+	ConditionCapacityReady = "CapacityReady"
 	// ConditionStalled is present while only a person can make the object ready.
 	ConditionStalled = "Stalled"
 	// ConditionContested is present while another writer owns or keeps changing a scheduled field.

@@ -39,7 +39,7 @@ type ScheduleSpec struct {
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Lead brings capacity up this long before it is due; at most 24h.
+	// Lead brings capacity up this long before it is due; at most 24h. With "auto" it is as long as the target has lately taken to be ready.
 	// +kubebuilder:validation:MaxLength=32
 	// +optional
 	Lead string `json:"lead,omitempty"`
@@ -99,7 +99,7 @@ type ScheduleStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready and, while they apply, Stalled, Contested and Warning.
+	// Conditions are Ready, CapacityReady and, while they apply, Stalled, Contested and Warning.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -210,6 +210,10 @@ type Change struct {
 	// ActualTime is when the last write was acknowledged, or failed.
 	ActualTime metav1.MicroTime `json:"actualTime"`
 
+	// ReadyTime is when all the capacity that the change added was ready.
+	// +optional
+	ReadyTime *metav1.MicroTime `json:"readyTime,omitempty"`
+
 	// Target is the last target written.
 	Target string `json:"target"`
 
@@ -231,6 +235,7 @@ type Change struct {
 // +kubebuilder:resource:categories=tidetable
 // +kubebuilder:validation:XValidation:rule="!has(self.spec.target.namespaceSelector)",message="a Schedule reaches only its own namespace; use a ClusterSchedule for spec.target.namespaceSelector"
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Capacity",type=string,JSONPath=`.status.conditions[?(@.type=="CapacityReady")].reason`
 // +kubebuilder:printcolumn:name="Targets",type=integer,JSONPath=`.status.targets`
 // +kubebuilder:printcolumn:name="Active",type=string,JSONPath=`.status.activeRules`
 // +kubebuilder:printcolumn:name="Next",type=string,JSONPath=`.status.next`
@@ -260,6 +265,7 @@ type ScheduleList struct {
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Cluster,categories=tidetable
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Capacity",type=string,JSONPath=`.status.conditions[?(@.type=="CapacityReady")].reason`
 // +kubebuilder:printcolumn:name="Targets",type=integer,JSONPath=`.status.targets`
 // +kubebuilder:printcolumn:name="Active",type=string,JSONPath=`.status.activeRules`
 // +kubebuilder:printcolumn:name="Next",type=string,JSONPath=`.status.next`

@@ -37,6 +37,27 @@ type ScheduledTargetSpec struct {
 	// +optional
 	Ahead *Ahead `json:"ahead,omitempty"`
 
+	// Asleep is true while the target sleeps, even if it is due to wake.
+	// +optional
+	Asleep bool `json:"asleep,omitempty"`
+
+	// WaitingSince is when it began to wait for another wave.
+	// +optional
+	WaitingSince *metav1.Time `json:"waitingSince,omitempty"`
+
+	// Raise is the capacity that the present answer added.
+	// +optional
+	Raise *Raise `json:"raise,omitempty"`
+
+	// StartupTimes are how long the last ten raises took to be ready, oldest first.
+	// +listType=atomic
+	// +optional
+	StartupTimes []metav1.Duration `json:"startupTimes,omitempty"`
+
+	// Lead is what `lead: auto` comes to.
+	// +optional
+	Lead AutoLead `json:"lead,omitzero"`
+
 	// Objects hold the originals, field by field.
 	// +listType=atomic
 	// +optional
@@ -72,6 +93,38 @@ type Ahead struct {
 	From metav1.Time `json:"from"`
 	// Horizon is the instant up to which they are exact.
 	Horizon metav1.Time `json:"horizon"`
+}
+
+// Raise is a change that added capacity.
+type Raise struct {
+	// Count is how many replicas or units must be ready.
+	Count int32 `json:"count"`
+	// Wakes is true if the target was asleep.
+	// +optional
+	Wakes bool `json:"wakes,omitempty"`
+	// WindowStart is when the capacity is due, without the lead.
+	WindowStart metav1.MicroTime `json:"windowStart"`
+	// StartTime is when the start-up time began to count. Like WriteTime, it is absent if a restart lost it.
+	// +optional
+	StartTime *metav1.MicroTime `json:"startTime,omitempty"`
+	// WriteTime is when the write was acknowledged.
+	// +optional
+	WriteTime *metav1.MicroTime `json:"writeTime,omitempty"`
+	// ReadyTime is when the capacity was ready. Without `lead: auto` or waves, only the Schedule's history has it.
+	// +optional
+	ReadyTime *metav1.MicroTime `json:"readyTime,omitempty"`
+}
+
+// AutoLead is a lead that was learnt.
+type AutoLead struct {
+	// Duration includes the leads of the higher waves.
+	Duration metav1.Duration `json:"duration"`
+	// Previous is the lead of the edges that had begun when it last changed.
+	// +optional
+	Previous metav1.Duration `json:"previous,omitzero"`
+	// PreviousThrough is after the last of those edges.
+	// +optional
+	PreviousThrough metav1.Time `json:"previousThrough,omitzero"`
 }
 
 // ObjectRecord holds the originals of one object.

@@ -87,7 +87,7 @@ type TargetKindSpec struct {
 	// +optional
 	Skip []Check `json:"skip,omitempty"`
 
-	// Wave is the kind's place in the order of waking, lowest first. It is stored, and has no effect yet.
+	// Wave is the kind's place in the order of waking, lowest first. The annotation `tidetable.dev/wave` on an object comes before it.
 	// +optional
 	Wave int32 `json:"wave,omitempty"`
 }

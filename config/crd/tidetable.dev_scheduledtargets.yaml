@@ -76,9 +76,30 @@ spec:
                 - from
                 - horizon
                 type: object
+              asleep:
+                description: Asleep is true while the target sleeps, even if it is
+                  due to wake.
+                type: boolean
               clusterScoped:
                 description: ClusterScoped is true for a target that is in no namespace.
                 type: boolean
+              lead:
+                description: 'Lead is what `lead: auto` comes to.'
+                properties:
+                  duration:
+                    description: Duration includes the leads of the higher waves.
+                    type: string
+                  previous:
+                    description: Previous is the lead of the edges that had begun
+                      when it last changed.
+                    type: string
+                  previousThrough:
+                    description: PreviousThrough is after the last of those edges.
+                    format: date-time
+                    type: string
+                required:
+                - duration
+                type: object
               next:
                 description: Next is the next different answer.
                 properties:
@@ -216,6 +237,39 @@ spec:
                 required:
                 - values
                 type: object
+              raise:
+                description: Raise is the capacity that the present answer added.
+                properties:
+                  count:
+                    description: Count is how many replicas or units must be ready.
+                    format: int32
+                    type: integer
+                  readyTime:
+                    description: 'ReadyTime is when the capacity was ready. Without
+                      `lead: auto` or waves, only the Schedule''s history has it.'
+                    format: date-time
+                    type: string
+                  startTime:
+                    description: StartTime is when the start-up time began to count.
+                      Like WriteTime, it is absent if a restart lost it.
+                    format: date-time
+                    type: string
+                  wakes:
+                    description: Wakes is true if the target was asleep.
+                    type: boolean
+                  windowStart:
+                    description: WindowStart is when the capacity is due, without
+                      the lead.
+                    format: date-time
+                    type: string
+                  writeTime:
+                    description: WriteTime is when the write was acknowledged.
+                    format: date-time
+                    type: string
+                required:
+                - count
+                - windowStart
+                type: object
               scheduled:
                 description: Scheduled is what the Schedules give beneath an Override.
                   It stands in for them while one is invalid.
@@ -304,6 +358,13 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              startupTimes:
+                description: StartupTimes are how long the last ten raises took to
+                  be ready, oldest first.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               target:
                 description: Target is the workload, or the object that stands alone.
                 properties:
@@ -321,6 +382,10 @@ spec:
                 - kind
                 - name
                 type: object
+              waitingSince:
+                description: WaitingSince is when it began to wait for another wave.
+                format: date-time
+                type: string
             required:
             - target
             type: object

@@ -20,6 +20,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
+    - jsonPath: .status.conditions[?(@.type=="CapacityReady")].reason
+      name: Capacity
+      type: string
     - jsonPath: .status.targets
       name: Targets
       type: integer
@@ -154,7 +157,8 @@ spec:
                 type: integer
               lead:
                 description: Lead brings capacity up this long before it is due; at
-                  most 24h.
+                  most 24h. With "auto" it is as long as the target has lately taken
+                  to be ready.
                 maxLength: 32
                 type: string
               linger:
@@ -604,8 +608,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               conditions:
-                description: Conditions are Ready and, while they apply, Stalled,
-                  Contested and Warning.
+                description: Conditions are Ready, CapacityReady and, while they apply,
+                  Stalled, Contested and Warning.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -705,6 +709,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          readyTime:
+                            description: ReadyTime is when all the capacity that the
+                              change added was ready.
+                            format: date-time
+                            type: string
                           scheduledTime:
                             description: ScheduledTime is when the change was due.
                             format: date-time
@@ -754,6 +763,11 @@ spec:
                             type: string
                           error:
                             description: Error is why the write failed.
+                            type: string
+                          readyTime:
+                            description: ReadyTime is when all the capacity that the
+                              change added was ready.
+                            format: date-time
                             type: string
                           scheduledTime:
                             description: ScheduledTime is when the change was due.

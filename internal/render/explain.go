@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/timeline"
@@ -62,6 +64,12 @@ func (e explanation) answer(w io.Writer) {
 	if shift := e.shift(); shift != "" {
 		row(table, "Shifted:", shift)
 	}
+	if t.Wave != 0 {
+		row(table, "Wave:", strconv.Itoa(int(t.Wave)))
+	}
+	if t.Awaited != nil {
+		row(table, "Waiting:", fmt.Sprintf("now for %s, of another wave, for %s at most", t.Awaited, Duration(ledger.WaveTimeout)))
+	}
 	if t.FrozenBy != nil {
 		row(table, "Frozen:", fmt.Sprintf("it stays as the Schedules left it until %s is mended: %s", t.FrozenBy.ID, t.FrozenBy.Message))
 	}
@@ -79,6 +87,9 @@ func (e explanation) answer(w io.Writer) {
 func (e explanation) shift() string {
 	p := e.target.Plan
 	var parts []string
+	if p.Auto {
+		parts = append(parts, e.autoLead())
+	}
 	if p.Lead > 0 {
 		parts = append(parts, "lead "+Duration(p.Lead))
 	}
@@ -95,6 +106,20 @@ func (e explanation) shift() string {
 		return strings.Join(parts, ", ") + "; without that it would have " + without
 	}
 	return strings.Join(parts, ", ") + "; no effect now"
+}
+
+// autoLead is such as "lead 49s (auto: 3 raises took up to 40s)".
+func (e explanation) autoLead() string {
+	times := e.target.StartupTimes
+	own := plan.LeadFor(times)
+	lead, why := cmp.Or(e.target.Plan.AutoLead.Duration.Duration, own), "no raise has been timed yet"
+	if len(times) > 0 {
+		why = fmt.Sprintf("%s took up to %s", Count(len(times), "raise"), Duration(plan.Longest(times)))
+	}
+	if lead > own {
+		why += fmt.Sprintf("; %s is for the higher waves", Duration(lead-own))
+	}
+	return fmt.Sprintf("lead %s (auto: %s)", Duration(lead), why)
 }
 
 func (e explanation) rules(w io.Writer) {
@@ -137,7 +162,7 @@ func (e explanation) result(rule *plan.Rule) string {
 	switch {
 	case won && open:
 		return "wins"
-	case won && len(rule.Window.Intervals(e.From, e.From.Add(p.Lead+time.Nanosecond))) > 0:
+	case won && len(rule.Window.Intervals(e.From, e.From.Add(p.LongestLead()+time.Nanosecond))) > 0:
 		return "wins early, by lead"
 	case won:
 		return "still wins, by linger"

@@ -15,6 +15,13 @@ groups:
     annotations:
       summary: Scheduled changes are more than 30 seconds late.
       description: A tenth of the last 15 minutes' changes were {{ $value | humanizeDuration }} late or more. Look for a slow or throttling API server.
+  - alert: TidetableCapacityNotReady
+    expr: max without (instance, pod) (tidetable_targets_not_ready) > 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: Capacity is not ready in its window.
+      description: Targets that are short of it number {{ $value }}. The CapacityReady condition of their Schedules names them.
   - alert: TidetableWritesFailing
     expr: sum without (instance, pod) (increase(tidetable_failed_writes_total[10m])) > 0
     for: 15m

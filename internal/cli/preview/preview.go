@@ -109,8 +109,9 @@ func (p *Preview) planTargets() {
 
 	targets := make([]*timeline.Target, len(keys))
 	advice := make([][]manifest.Finding, len(keys))
+	cluster := ledger.Cluster{Inventory: p.inventory, Record: func(key object.Ref) *v1alpha1.ScheduledTarget { return p.records[key] }}
 	parallel.For(len(keys), func(i int) {
-		planned := ledger.Preview(p.inventory, keys[i], p.records[keys[i]], p.options.Now)
+		planned := cluster.Preview(keys[i], p.options.Now)
 		targets[i], advice[i] = timeline.NewTarget(p.inventory, planned), p.advise(planned)
 	})
 	p.reportAdvice(slices.Concat(advice...))

@@ -46,6 +46,9 @@ func Admit(obs Observed, record *v1alpha1.ScheduledTarget, d *object.Deploy, now
 			"to declare that value, remove the annotation %s from the manifest",
 			field.Name, shorten(field.Value), shorten(d.Declared.Get(field.Name).Value), v1alpha1.OriginalsAnnotation))
 	}
+	if len(kept) > 0 && e.waitsToWake(d) {
+		return d.Patch(originals, kept), append(warnings, fmt.Sprintf("%s stays at %s until the lower waves are ready", kept[0].Field, shorten(kept[0].Value)))
+	}
 	for _, field := range desired {
 		if field.Held && slices.ContainsFunc(kept, func(k object.Desired) bool { return k.Field == field.Field }) {
 			warnings = append(warnings, e.heldWarning(result, field))
@@ -78,10 +81,14 @@ func (e *Entry) kept(d *object.Deploy, desired []object.Desired) []object.Desire
 			held, applied = append(held, keep), applied && field.Value == old
 		}
 	}
-	if !applied { // an old bound beside a new one might not be valid
+	if !applied || e.waitsToWake(d) { // an old bound beside a new one might not be valid
 		return changed
 	}
 	return held
+}
+
+func (e *Entry) waitsToWake(d *object.Deploy) bool {
+	return e.spec.Asleep && e.spec.WaitingSince != nil && d.Old.Asleep()
 }
 
 // heldWarning tells the deployer that a field is held, until when, and why.

@@ -29,7 +29,7 @@ func (e *Entry) apply(ctx context.Context, c Client, annotate bool) (result Resu
 	reloaded := false
 	for range maxSteps {
 		e.unshare()
-		result = Result{At: c.Now(), Observed: c.Observe(e.key, &e.spec)}
+		result = Result{At: c.Now(), Observed: c.Observe(e.key, &e.spec), Ready: result.Ready}
 		obs, done := &result.Observed, false
 		switch {
 		case obs.Blocked != "":
@@ -69,12 +69,20 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 		return true, nil
 	}
 
+	if e.timeRaise(result); annotate || e.spec.Lead.Duration.Duration == 0 { // an edge has no time to look at other waves' leads
+		e.updateLead(obs, now)
+	}
+
 	desired := e.desired(result)
 	writes, revert := e.writes(desired, result.Answer)
 	backingOff := len(writes) > 0 && revert && e.fight.backingOff(now)
 	if len(writes) > 0 && !backingOff {
-		e.beginChange(result, writes[0], revert)
-		return false, e.write(ctx, c, result, desired, writes)
+		if e.beginChange(result, writes[0], revert); !e.waitsForWaves(result) {
+			e.change.Waited = e.spec.WaitingSince != nil
+			return false, e.write(ctx, c, result, desired, writes)
+		}
+		e.checkCapacity(result)
+		return true, nil
 	}
 	if patch, due := e.annotator.nextAnnotation(result, desired, annotate); due {
 		return false, e.annotator.annotate(ctx, c, patch)
@@ -87,6 +95,7 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 	} else {
 		e.markApplied(result, desired)
 	}
+	e.checkCapacity(result)
 	return true, nil
 }
 
@@ -189,7 +198,7 @@ func (e *Entry) markApplied(result *Result, desired []object.Desired) {
 	if e.change != nil && !e.change.Written.IsZero() {
 		result.Change = e.change
 	}
-	e.change = nil
+	e.change, e.spec.WaitingSince = nil, nil
 	result.Fighting = e.fight.reported(now)
 	if result.Fighting {
 		result.requeueBy(e.fight.end(), false)
@@ -197,7 +206,11 @@ func (e *Entry) markApplied(result *Result, desired []object.Desired) {
 	if result.Answer == nil {
 		return
 	}
-	e.spec.Present.Values, e.spec.Present.Because = e.forecast.describe(result.Answer)
+	values, because := e.forecast.describe(result.Answer)
+	if values != e.spec.Present.Values {
+		e.beginRaise(result, result.Change)
+	}
+	e.spec.Present.Values, e.spec.Present.Because, e.spec.Asleep = values, because, e.forecast.plan.Shape.Asleep(result.Answer.Values)
 	if result.Unknown == nil {
 		e.spec.Sources = e.spec.Sources[:0]
 	}

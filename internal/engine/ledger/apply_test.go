@@ -34,6 +34,18 @@ func (o *operator) expect(hour float64, writes string) (result ledger.Result) {
 	o.t.Helper()
 	o.now, o.Writes = fixture.Hour(hour), nil
 	stored, text := o.Record, fixture.JSON(build.Custom("v1", "Record", "r").Field("spec", o.Record))
+	result = o.reconcile()
+	if got := strings.Join(o.Writes, " "); got != writes {
+		o.t.Fatalf("at hour %v wrote %q, want %q", hour, got, writes)
+	}
+	if after := fixture.JSON(build.Custom("v1", "Record", "r").Field("spec", stored)); string(after) != string(text) {
+		o.t.Fatalf("the cache's record was changed from\n%s to\n%s", text, after)
+	}
+	return result
+}
+
+func (o *operator) reconcile() (result ledger.Result) {
+	o.t.Helper()
 	for done := false; !done; {
 		var err error
 		if result, err = o.entry.ApplyAndAnnotate(o.t.Context(), o); err == nil {
@@ -42,12 +54,6 @@ func (o *operator) expect(hour float64, writes string) (result ledger.Result) {
 		if err != nil {
 			o.t.Fatal(err)
 		}
-	}
-	if got := strings.Join(o.Writes, " "); got != writes {
-		o.t.Fatalf("at hour %v wrote %q, want %q", hour, got, writes)
-	}
-	if after := fixture.JSON(build.Custom("v1", "Record", "r").Field("spec", stored)); string(after) != string(text) {
-		o.t.Fatalf("the cache's record was changed from\n%s to\n%s", text, after)
 	}
 	return result
 }

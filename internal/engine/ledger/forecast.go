@@ -38,10 +38,10 @@ func (f *forecast) current(obs *Observed, original object.Fields, now time.Time)
 // updateForecast plans from now on, unless the forecast is current.
 func (e *Entry) updateForecast(obs *Observed, now time.Time) {
 	original := e.Records().Originals(obs.Settable())
-	if e.forecast.current(obs, original, now) && e.forecast.resets == e.resets {
+	if e.forecast.current(obs, original, now) && e.forecast.resets == e.resets && e.forecast.plan.AutoLead == e.spec.Lead {
 		return
 	}
-	subject := obs.Subject(e.Records())
+	subject := e.subject(obs)
 	subject.Ceilings = nil // the target's own controller applies those
 	f := &forecast{sources: obs.Sources, unknown: obs.Unknown, kind: obs.Settable().Kind, guard: obs.Guard().Original, original: original, resets: e.resets}
 	f.plan = plan.New(subject, e.ruleSets(obs))
@@ -51,6 +51,12 @@ func (e *Entry) updateForecast(obs *Observed, now time.Time) {
 		f.through = f.ahead.Refresh
 	}
 	e.forecast = f
+}
+
+func (w *workingRecord) subject(obs *Observed) plan.Subject {
+	subject := obs.Subject(w.Records())
+	subject.AutoLead = w.spec.Lead
+	return subject
 }
 
 // ruleSets returns what the plan is made of. While a source is unknown, what the Schedules last gave stands in for them all.

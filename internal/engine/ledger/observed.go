@@ -17,6 +17,8 @@ type Observed struct {
 	FormerAutoscalers []*object.Object
 	// Unknown is a source in the record that cannot be evaluated now, or nil.
 	Unknown *source.Source
+	// Waves is nil in a namespace without any.
+	Waves Waves
 	// Blocked says why the target cannot be written at all, or is "".
 	Blocked string
 }

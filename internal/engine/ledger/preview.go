@@ -3,11 +3,34 @@ package ledger
 import (
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/target"
 )
+
+// Cluster is an inventory with the stored records.
+type Cluster struct {
+	*target.Inventory
+	// Record returns nil for a target without one. It is nil itself if none has.
+	Record func(object.Ref) *v1alpha1.ScheduledTarget
+}
+
+func (c Cluster) record(key object.Ref) *v1alpha1.ScheduledTarget {
+	if c.Record == nil {
+		return nil
+	}
+	return c.Record(key)
+}
+
+func (c Cluster) spec(key object.Ref) *v1alpha1.ScheduledTargetSpec {
+	if record := c.record(key); record != nil {
+		return &record.Spec
+	}
+	return &v1alpha1.ScheduledTargetSpec{}
+}
 
 // Planned is a target with the plan that the operator would follow.
 type Planned struct {
@@ -15,16 +38,36 @@ type Planned struct {
 	// Plan is nil for a target that is missing or blocked.
 	Plan    *plan.Plan
 	Records target.Records
+	// StartupTimes are those in its record.
+	StartupTimes []metav1.Duration
+	// Awaited is a target of another wave for which it waits now, or nil.
+	Awaited *object.Ref
 }
 
-// Preview plans a target without writing anything. The record, which supplies the originals, may be nil.
-func Preview(inv *target.Inventory, key object.Ref, record *v1alpha1.ScheduledTarget, now time.Time) Planned {
-	e := openReadOnly(key, record)
-	p := Planned{Observed: Observe(inv, key, &e.spec)}
+// Preview plans a target without writing anything.
+func (c Cluster) Preview(key object.Ref, now time.Time) Planned {
+	p := c.plan(key, now)
+	if record := c.spec(key); record.WaitingSince != nil {
+		if awaited, waits := c.Awaited(p.Target, record.Asleep, object.Ref{}, now); waits {
+			p.Awaited = &awaited
+		}
+	}
+	return p
+}
+
+func (c Cluster) plan(key object.Ref, now time.Time) Planned {
+	e := openReadOnly(key, c.record(key))
+	p := Planned{Observed: Observe(c.Inventory, key, &e.spec), StartupTimes: e.spec.StartupTimes}
+	if c.HasWaves(key.Namespace) {
+		p.Waves = c
+	}
 	if p.Settable() != nil {
 		learner{&e.workingRecord, &p.Observed, now, now}.learn()
+		if e.spec.Lead.Duration.Duration == 0 {
+			e.updateLead(&p.Observed, now)
+		}
 		p.Records = e.Records()
-		p.Plan = plan.New(p.Subject(p.Records), e.ruleSets(&p.Observed))
+		p.Plan = plan.New(e.subject(&p.Observed), e.ruleSets(&p.Observed))
 	}
 	return p
 }

@@ -29,6 +29,8 @@ type workingRecord struct {
 	// deleted is true if someone else deleted the record.
 	deleted  bool
 	handover handover
+	// inherited is true while the raise is one that another operator stored.
+	inherited bool
 	// resets counts how often the record was replaced by someone else's, which makes a forecast out of date.
 	resets int
 }
@@ -55,7 +57,7 @@ func (w *workingRecord) SetStored(record *v1alpha1.ScheduledTarget) {
 	if record != nil {
 		w.handover.begin(w.Records(), record.Spec.Objects)
 		w.share()
-		w.resets++
+		w.resets, w.inherited = w.resets+1, true
 	}
 }
 

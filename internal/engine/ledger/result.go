@@ -5,6 +5,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 )
@@ -24,6 +25,11 @@ type Result struct {
 	Edge      bool
 	// Fighting is true while reverts are being slowed down.
 	Fighting bool
+	// Awaited is a target of another wave for which this one waits, or nil.
+	Awaited  *object.Ref
+	Capacity Capacity
+	// Ready is a raise whose capacity has just become ready, or nil.
+	Ready *v1alpha1.Raise
 	// Unannotated says why an object cannot carry its originals, which are then only in the record.
 	Unannotated string
 
@@ -45,7 +51,9 @@ type Change struct {
 	Planned bool
 	// Revert is true where a held value is put back.
 	Revert bool
-	Values string
+	// Raises is true if it adds capacity, and Waited if it waited for another wave.
+	Raises, Waited bool
+	Values         string
 	// Causes are the IDs of the rules that start or stop deciding.
 	Causes []string
 }
@@ -55,6 +63,8 @@ func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
 	values, because := e.forecast.describe(result.Answer)
 	if e.change == nil || e.change.Values != values {
 		e.change = &Change{Due: result.At, Revert: revert, Values: values, Causes: lo.Union(because, e.spec.Present.Because)}
+		e.change.Raises = !revert && result.Answer != nil && result.Answer.Min > result.Least()
+		e.spec.Asleep = e.spec.Asleep || !revert && result.StandsAsleep() && e.spec.Present.Values == ""
 		record := e.field(first.Object, first.Field)
 		// What looks like drift may be another operator's release, or an original that a newer record has.
 		unrecorded := !first.Autoscaled && first.Live() != record.Original && first.Live() != record.Applied

@@ -27,9 +27,9 @@ func (e *Entry) SaveRecord(ctx context.Context, c Client, result *Result) (done 
 	}
 
 	record := e.nextRecord(obs, result.At)
-	if e.stored != nil && sameRecord(&e.stored.Spec, &record.Spec) {
+	if e.stored != nil && sameRecord(&e.stored.Spec, &record.Spec, e.storesReadiness(obs)) {
 		e.unconfirmed = false // there is nothing to write that other operators must hear of
-		if slices.EqualFunc(e.stored.Spec.Objects, record.Spec.Objects, sameVersion) {
+		if slices.EqualFunc(e.stored.Spec.Objects, record.Spec.Objects, sameVersion) && sameReadiness(&e.stored.Spec, &record.Spec) {
 			e.share()
 		}
 		return true, nil
@@ -107,13 +107,20 @@ func (f *forecast) summarize(w *workingRecord, obs *Observed, now time.Time) {
 }
 
 // sameRecord overlooks the versions of the objects, which move with every status update.
-func sameRecord(stored, next *v1alpha1.ScheduledTargetSpec) bool {
+func sameRecord(stored, next *v1alpha1.ScheduledTargetSpec, withReadiness bool) bool {
 	aligned := *next
+	if !withReadiness {
+		aligned.Raise, aligned.StartupTimes = stored.Raise, stored.StartupTimes
+	}
 	aligned.Objects = slices.Clone(next.Objects)
 	for i := range min(len(stored.Objects), len(next.Objects)) {
 		aligned.Objects[i].ResourceVersion, aligned.Objects[i].Generation = stored.Objects[i].ResourceVersion, stored.Objects[i].Generation
 	}
 	return equality.Semantic.DeepEqual(stored, &aligned)
+}
+
+func sameReadiness(stored, next *v1alpha1.ScheduledTargetSpec) bool {
+	return equality.Semantic.DeepEqual(stored.Raise, next.Raise) && slices.Equal(stored.StartupTimes, next.StartupTimes)
 }
 
 func sameVersion(a, b v1alpha1.ObjectRecord) bool {

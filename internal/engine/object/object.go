@@ -1,8 +1,11 @@
 package object
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -30,6 +33,9 @@ type Object struct {
 	Former Fields
 	// Ready counts the replicas or units that are up.
 	Ready int32
+	// Wave is its place in the order of waking. InvalidWave is an annotation that was meant to give one.
+	Wave        int32
+	InvalidWave string
 	// Detail is whatever else in the spec bears on scheduling. Only the object's Kind reads it.
 	Detail string
 	Guard  Guard
@@ -95,7 +101,21 @@ func (k *Kind) trim(raw Raw) *Object {
 	o.readAnnotation(raw)
 	k.Evaluate(o, raw)
 	o.readWriters(raw)
+	o.readWave(raw)
 	return o
+}
+
+func (o *Object) readWave(raw Raw) {
+	if o.Kind.Spec != nil {
+		o.Wave = o.Kind.Spec.Wave
+	}
+	if text, given := raw.GetAnnotations()[v1alpha1.WaveAnnotation]; given {
+		if wave, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32); err == nil {
+			o.Wave = int32(wave)
+		} else {
+			o.InvalidWave = fmt.Sprintf("%.40q", text)
+		}
+	}
 }
 
 // ReadField reads one of the kind's fields, or a former one.
@@ -131,6 +151,9 @@ func (o *Object) Managed() bool {
 	return o.Controller != nil && o.Controller.Kind == o.Kind.ManagedBy.Kind
 }
 
+// Asleep reports whether the object's own fields leave it nothing to run.
+func (o *Object) Asleep() bool { return o.Shape.Asleep(o.Kind.Values(o.Fields)) }
+
 // Annotated reports whether the object carries its originals.
 func (o *Object) Annotated() bool { return o.Annotation.Text != "" }
 
@@ -147,7 +170,7 @@ func (o *Object) NeedsPlaceholders() bool {
 // Equivalent reports whether two versions of an object lead to the same decisions.
 func (o *Object) Equivalent(p *Object) bool {
 	return o.UID == p.UID && o.Kind.Spec == p.Kind.Spec && ptr.Equal(o.Controller, p.Controller) &&
-		o.Detail == p.Detail && o.Guard == p.Guard && o.Skip == p.Skip &&
+		o.Detail == p.Detail && o.Guard == p.Guard && o.Skip == p.Skip && o.Wave == p.Wave && o.InvalidWave == p.InvalidWave &&
 		maps.Equal(o.Labels, p.Labels) && ptr.Equal(o.ScaleTarget, p.ScaleTarget) && slices.Equal(o.Fields, p.Fields) &&
 		o.Annotation.equal(p.Annotation) && (o.RepairedManagedFields == nil) == (p.RepairedManagedFields == nil)
 }

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"time"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
@@ -19,12 +20,15 @@ type Subject struct {
 	// Ceilings are the target's own scheduled budgets.
 	Ceilings []*Rule
 	Guard    Guard
+	// AutoLead is what `lead: auto` has learnt of the target; zero if nothing.
+	AutoLead v1alpha1.AutoLead
 }
 
 // Plan is the one answer of all the sources that select a target.
 type Plan struct {
 	Subject
 	Lead, Linger time.Duration
+	Auto         bool // a Schedule says lead: auto
 	Ramp         bool
 	KeepDrift    bool // every Schedule says onDrift: Keep
 
@@ -47,7 +51,7 @@ func New(subject Subject, ruleSets []*RuleSet) *Plan {
 		if !set.Override {
 			rules = &p.scheduled
 			p.Lead, p.Linger = max(p.Lead, set.Lead), max(p.Linger, set.Linger)
-			p.Ramp = p.Ramp || set.Ramp
+			p.Auto, p.Ramp = p.Auto || set.AutoLead, p.Ramp || set.Ramp
 			schedules++
 			if set.KeepDrift {
 				keeping++
@@ -107,12 +111,12 @@ func (p *Plan) Steps(from, until time.Time) []Step {
 func (p *Plan) Scheduled(from, until time.Time) []Step {
 	original := &Answer{Values: p.Original}
 	answerOf := func(active []*Rule) *Answer { return p.apply(original, active) }
-	segments := segmentsOf(p.scheduled, from.Add(-p.Linger), until.Add(p.Lead), answerOf)
+	segments := segmentsOf(p.scheduled, from.Add(-p.Linger), until.Add(p.LongestLead()), answerOf)
 	steps := make([]Step, len(segments))
 	for i, s := range segments {
 		steps[i] = Step{s.at, s.value}
 	}
-	if p.Lead > 0 || p.Linger > 0 {
+	if p.Lead > 0 || p.Auto || p.Linger > 0 {
 		return p.shift(steps, from, until)
 	}
 	return steps

@@ -19,6 +19,7 @@ type RuleSet struct {
 	Rules        []*Rule // the default first, then the unsuspended rules as written
 	Zone         *time.Location
 	Lead, Linger time.Duration
+	AutoLead     bool
 	Ramp         bool
 	KeepDrift    bool
 	Override     bool

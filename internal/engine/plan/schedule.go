@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -30,7 +31,9 @@ func CompileSchedule(id string, spec *v1alpha1.ScheduleSpec, calendars func(stri
 		problems.Refuse(path.Child("timeZone"), "%v", err)
 		set.Zone = time.UTC
 	}
-	set.Lead = parseShift(spec.Lead, path.Child("lead"), &problems)
+	if set.AutoLead = isAuto(spec.Lead); !set.AutoLead {
+		set.Lead = parseShift(spec.Lead, path.Child("lead"), &problems)
+	}
 	set.Linger = parseShift(spec.Linger, path.Child("linger"), &problems)
 	checkOptions(spec, set, path, &problems)
 	if len(spec.Rules) > maxRules {
@@ -98,7 +101,7 @@ func checkOptions(spec *v1alpha1.ScheduleSpec, set *RuleSet, path *field.Path, p
 	}
 	history("successfulHistoryLimit", spec.SuccessfulHistoryLimit)
 	history("failedHistoryLimit", spec.FailedHistoryLimit)
-	if spec.Ramp && set.Lead == 0 && set.Linger == 0 {
+	if spec.Ramp && set.Lead == 0 && !set.AutoLead && set.Linger == 0 {
 		problems.Warn(path.Child("ramp"), "there is no time to spread a change over; add lead: 10m or linger: 10m")
 	}
 	if spec.Default == nil && len(spec.Rules) == 0 {
@@ -119,6 +122,8 @@ func checkName(spec *v1alpha1.ScheduleSpec, i int, path *field.Path, problems *p
 		problems.Refuse(path, "an earlier rule is named %q too; choose another name, such as %q", name, name+"-2")
 	}
 }
+
+func isAuto(lead string) bool { return strings.EqualFold(strings.TrimSpace(lead), "auto") }
 
 // parseShift reads lead or linger.
 func parseShift(text string, path *field.Path, problems *problem.List) time.Duration {

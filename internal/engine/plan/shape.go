@@ -35,6 +35,9 @@ const NoMax = math.MaxInt32
 // Has reports whether the shape has any of those parts.
 func (s Shape) Has(parts Shape) bool { return s&parts != 0 }
 
+// Asleep reports whether values leave a target of this shape nothing to run.
+func (s Shape) Asleep(v Values) bool { return s.Has(Sized) && v.Max == 0 || s.Has(Jobs) && v.Suspended }
+
 // Format shows the values of a shape on one line, such as "min=2 max=10".
 func (s Shape) Format(v Values) string {
 	parts := make([]string, 0, 4)

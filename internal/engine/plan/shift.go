@@ -16,7 +16,7 @@ type extension struct {
 }
 
 // shift applies lead and linger: each instant gets the safest of its own answer and those that are extended over it.
-// The steps must cover from-Linger to until+Lead.
+// The steps must cover from-Linger to until+LongestLead.
 func (p *Plan) shift(steps []Step, from, until time.Time) []Step {
 	pending := p.extensions(steps)
 	slices.SortStableFunc(pending, func(a, b extension) int { return a.start.Compare(b.start) })
@@ -63,17 +63,16 @@ func addExtension(active []extension, added extension) []extension {
 	return active
 }
 
-// extensions starts each answer earlier by Lead, and ends it later by Linger.
+// extensions starts each answer earlier by the lead, and ends it later by the linger.
 func (p *Plan) extensions(steps []Step) []extension {
 	all := make([]extension, 0, 2*len(steps))
 	ramp := memoize(p.ramp)
 	for i := 1; i < len(steps); i++ {
 		edge, before, after := steps[i].At, steps[i-1].Answer, steps[i].Answer
-		if p.Lead > 0 {
+		if p.Lead > 0 || p.Auto {
 			rising := ramp(before, after)
 			for k, answer := range rising {
-				lead := fraction(p.Lead, len(rising)-k, len(rising))
-				all = append(all, extension{edge.Add(-lead), edge, answer})
+				all = append(all, extension{edge.Add(-p.stepLead(edge, k, len(rising))), edge, answer})
 			}
 		}
 		if p.Linger > 0 {

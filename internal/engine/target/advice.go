@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/problem"
@@ -35,6 +37,12 @@ func (t Target) Advise(s *source.Source, records Records) problem.List {
 		} else {
 			problems.Warn(rule.SetPath(), "%s has %s anyway, so the rule changes nothing; change the value, or add a default for the other times",
 				o.Ref(), subject.Shape.Format(without))
+		}
+	}
+	for _, o := range t.Objects() {
+		if o.InvalidWave != "" {
+			problems.Warn(field.NewPath("spec", "target"), `%s has %s: %s, which is not a whole number, so it is in wave %d; write for example "-1"`,
+				o.Ref().Qualified(), v1alpha1.WaveAnnotation, o.InvalidWave, t.Wave())
 		}
 	}
 	if o.Kind.Advise != nil {

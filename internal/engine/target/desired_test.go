@@ -23,7 +23,7 @@ func planFor(t *testing.T, set build.Setting, objects ...build.Builder) ledger.P
 	if first.Kind.ClusterScoped {
 		schedule = build.ClusterSchedule("s").Target(first.Kind.Kind, first.Name).Rule("day", build.During("09:00-17:00"), set)
 	}
-	return ledger.Preview(fixture.Inventory(t, append(objects, schedule)...), first.TargetKey(), nil, fixture.Monday)
+	return ledger.Cluster{Inventory: fixture.Inventory(t, append(objects, schedule)...)}.Preview(first.TargetKey(), fixture.Monday)
 }
 
 func web(replicas int) *build.DeploymentBuilder { return build.Deployment("web").Replicas(replicas) }

@@ -18,9 +18,10 @@ type Inventory struct {
 	kinds             kinds.Table
 	operatorNamespace string
 
-	namespaces  map[string]map[string]string             // their labels
-	objects     map[string]map[object.Ref]*object.Object // by namespace
-	autoscalers map[object.Ref][]*object.Object          // by workload
+	namespaces  map[string]map[string]string // their labels
+	objects     byNamespace
+	waved       byNamespace                     // those of them that are not in wave 0
+	autoscalers map[object.Ref][]*object.Object // by workload
 	sources     map[source.Key]*source.Source
 	naming      map[object.Ref][]*source.Source // by the object that they name
 	selecting   map[string][]*source.Source     // the other sources, by their namespace
@@ -31,7 +32,8 @@ func NewInventory(table kinds.Table, operatorNamespace string) *Inventory {
 	return &Inventory{
 		kinds: table, operatorNamespace: operatorNamespace,
 		namespaces:  map[string]map[string]string{},
-		objects:     map[string]map[object.Ref]*object.Object{},
+		objects:     byNamespace{},
+		waved:       byNamespace{},
 		autoscalers: map[object.Ref][]*object.Object{},
 		sources:     map[source.Key]*source.Source{},
 		naming:      map[object.Ref][]*source.Source{},
@@ -70,10 +72,10 @@ func (inv *Inventory) Object(ref object.Ref) *object.Object { return inv.objects
 // PutObject adds or replaces an object.
 func (inv *Inventory) PutObject(o *object.Object) {
 	inv.unpair(inv.Object(o.Ref()))
-	if inv.objects[o.Namespace] == nil {
-		inv.objects[o.Namespace] = map[object.Ref]*object.Object{}
+	inv.objects.put(o)
+	if inv.waved.remove(o.Ref()); o.Wave != 0 {
+		inv.waved.put(o)
 	}
-	inv.objects[o.Namespace][o.Ref()] = o
 	if o.ScaleTarget != nil {
 		paired := append(slices.Clone(inv.autoscalers[o.TargetKey()]), o)
 		slices.SortFunc(paired, func(a, b *object.Object) int {
@@ -86,9 +88,22 @@ func (inv *Inventory) PutObject(o *object.Object) {
 // RemoveObject forgets an object.
 func (inv *Inventory) RemoveObject(ref object.Ref) {
 	inv.unpair(inv.Object(ref))
-	delete(inv.objects[ref.Namespace], ref)
-	if len(inv.objects[ref.Namespace]) == 0 {
-		delete(inv.objects, ref.Namespace)
+	inv.objects.remove(ref)
+	inv.waved.remove(ref)
+}
+
+type byNamespace map[string]map[object.Ref]*object.Object
+
+func (index byNamespace) put(o *object.Object) {
+	if index[o.Namespace] == nil {
+		index[o.Namespace] = map[object.Ref]*object.Object{}
+	}
+	index[o.Namespace][o.Ref()] = o
+}
+
+func (index byNamespace) remove(ref object.Ref) {
+	if delete(index[ref.Namespace], ref); len(index[ref.Namespace]) == 0 {
+		delete(index, ref.Namespace)
 	}
 }
 

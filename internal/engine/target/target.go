@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/samber/lo"
+	"k8s.io/utils/ptr"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/source"
@@ -73,6 +75,40 @@ func (t Target) Autoscaled() bool {
 func (t Target) OffAtZero() bool {
 	kind := t.Autoscaler.Kind
 	return kind.OffAtZero && kind.Values(t.Autoscaler.Fields).Min > 0
+}
+
+// StandsAsleep reports whether a target without an autoscaler is asleep now. Under one, a zero may be the autoscaler's own.
+func (t Target) StandsAsleep() bool { return t.Autoscaler == nil && t.Main != nil && t.Main.Asleep() }
+
+// MaySleep reports whether a scheduled target is ever asleep, by a rule or by its original.
+func (t Target) MaySleep(record *v1alpha1.ScheduledTargetSpec) bool {
+	if len(t.Sources) == 0 || t.Main == nil {
+		return false
+	}
+	original := t.Main.Fields
+	if records := Records(record.Objects); records.Object(t.Main) != nil {
+		original = records.Originals(t.Main)
+	}
+	suspends := func(r *plan.Rule) bool { return ptr.Deref(r.Set.SuspendJobs, false) }
+	return t.Main.Shape.Asleep(t.Main.Kind.Values(original)) || t.anyRule((*plan.Rule).Sleeps) || t.anyRule(suspends)
+}
+
+// AutoLead reports whether any of the target's Schedules says `lead: auto`.
+func (t Target) AutoLead() bool {
+	return slices.ContainsFunc(t.Sources, func(s *source.Source) bool { return s.AutoLead })
+}
+
+// Least is the lowest count or min that the target's objects have now.
+func (t Target) Least() int32 {
+	return lo.Min(lo.Map(t.Objects(), func(o *object.Object, _ int) int32 { return o.Kind.Values(o.Fields).Min }))
+}
+
+// Promised is how many replicas or units an answer that has been applied will bring up.
+func (t Target) Promised(a *plan.Answer) int32 {
+	if t.Main == nil || t.Main.Asleep() { // under its autoscaler, someone had switched it off
+		return 0
+	}
+	return a.Min
 }
 
 // RuleSets returns the rules of each source.

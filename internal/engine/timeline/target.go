@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidetable.dev/tidetable/internal/engine/calendar"
 	"tidetable.dev/tidetable/internal/engine/ledger"
@@ -42,6 +43,11 @@ type Target struct {
 	// SkippedBy are the sources that match it and leave it alone, and Skip says why.
 	SkippedBy []*source.Source
 	Skip      string
+	// Wave is its place in the order of waking. Awaited is a target for which it waits now, or nil.
+	Wave    int32
+	Awaited *object.Ref
+	// StartupTimes are how long its recent raises took to be ready.
+	StartupTimes []metav1.Duration
 	// Missing is true if there is no such object, so that its original is unknown.
 	Missing bool
 	// Plan of a missing target starts from the lowest original that it might have.
@@ -56,6 +62,7 @@ type Target struct {
 func NewTarget(inv *target.Inventory, p ledger.Planned) *Target {
 	t := &Target{Ref: p.Key, Workload: p.Key, Sources: p.Sources, FrozenBy: p.Unknown, Blocked: p.Blocked, Plan: p.Plan}
 	t.SkippedBy, t.Skip = p.SkippedBy, p.Skip.Message
+	t.Wave, t.Awaited, t.StartupTimes = p.Wave(), p.Awaited, p.StartupTimes
 	t.Ignored = slices.DeleteFunc(inv.Naming(p.Target), func(s *source.Source) bool { return s.State == source.InEffect })
 	if p.Plan != nil {
 		t.Ref, t.Type, t.Guard = p.Settable().Ref(), p.Settable().Kind, p.WhyGuarded(p.Records)
@@ -143,5 +150,5 @@ func (t *Target) Work(from, until time.Time) int64 {
 	for _, rule := range t.Plan.Rules() {
 		perDay += int64(rule.Window.Density())
 	}
-	return perDay * int64(1+(until.Sub(from)+t.Plan.Lead+t.Plan.Linger)/(24*time.Hour))
+	return perDay * int64(1+(until.Sub(from)+t.Plan.LongestLead()+t.Plan.Linger)/(24*time.Hour))
 }

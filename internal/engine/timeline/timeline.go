@@ -80,13 +80,9 @@ func (t *Target) At(at time.Time) State { return t.Timeline(at, at.Add(time.Nano
 
 // Unshifted returns the target as it would be without lead and linger.
 func (t *Target) Unshifted() *Target {
-	unshift := func(p plan.Plan) *plan.Plan {
-		p.Lead, p.Linger = 0, 0
-		return &p
-	}
 	u := *t
-	if u.Plan = unshift(*t.Plan); t.Missing {
-		u.highest = unshift(*t.highest)
+	if u.Plan = t.Plan.Unshifted(); t.Missing {
+		u.highest = t.highest.Unshifted()
 	}
 	return &u
 }

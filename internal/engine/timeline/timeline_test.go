@@ -17,7 +17,7 @@ import (
 )
 
 func targetOf(inv *target.Inventory, key object.Ref) *timeline.Target {
-	return timeline.NewTarget(inv, ledger.Preview(inv, key, nil, fixture.Monday))
+	return timeline.NewTarget(inv, ledger.Cluster{Inventory: inv}.Preview(key, fixture.Monday))
 }
 
 func office(kind string, set build.Setting) *build.ScheduleBuilder {

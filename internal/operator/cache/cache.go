@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
@@ -91,7 +92,12 @@ func (c *Cache) Target(key object.Ref) target.Target {
 func (c *Cache) Preview(key object.Ref) ledger.Planned {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return ledger.Preview(c.inventory, key, c.records[key].stored, c.clock.Now())
+	return c.cluster().Preview(key, c.clock.Now())
+}
+
+// cluster may be used only under the lock.
+func (c *Cache) cluster() ledger.Cluster {
+	return ledger.Cluster{Inventory: c.inventory, Record: func(key object.Ref) *v1alpha1.ScheduledTarget { return c.records[key].stored }}
 }
 
 // Concerns reports whether a target is selected, marked or recorded. The operator has nothing to do with any other.

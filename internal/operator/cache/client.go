@@ -31,7 +31,22 @@ func (c entryClient) Observe(key object.Ref, record *v1alpha1.ScheduledTargetSpe
 	if err := c.unwatchedKind(&obs, record.Objects); err != nil {
 		obs.Blocked = err.Error()
 	}
+	if c.inventory.HasWaves(key.Namespace) {
+		obs.Waves = c
+	}
 	return obs
+}
+
+func (c entryClient) Awaited(t target.Target, waking bool, last object.Ref, now time.Time) (object.Ref, bool) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.cluster().Awaited(t, waking, last, now)
+}
+
+func (c entryClient) LeadOfHigherWaves(t target.Target) time.Duration {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.cluster().LeadOfHigherWaves(t)
 }
 
 // unwatchedKind says why a part of a target cannot be seen. Such a target is neither held nor released.

@@ -28,6 +28,10 @@ var (
 		Name: "tidetable_edge_lateness_seconds", Help: "Time from a planned edge until its last write to a target was acknowledged.",
 		Buckets: []float64{.002, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300},
 	}, byKind)
+	readyLateness = promauto.With(metrics.Registry).NewHistogramVec(prometheus.HistogramOpts{
+		Name: "tidetable_ready_lateness_seconds", Help: "Time from the start of a window until the capacity that was raised for it was ready; negative if before.",
+		Buckets: []float64{-600, -120, -30, -10, 0, 10, 30, 60, 120, 300, 600, 1800},
+	}, byKind)
 	failedWrites = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
 		Name: "tidetable_failed_writes_total", Help: "Attempts to write a target or its record that failed.",
 	}, byKind)
@@ -38,6 +42,7 @@ var (
 	fights   = describe("tidetable_fights", "Targets on which reverts are being slowed down.")
 	notReady = describe("tidetable_schedules_not_ready", "Schedules and ClusterSchedules whose Ready condition is false.")
 	targets  = describe("tidetable_targets", "Targets that a Schedule, a ClusterSchedule or an Override selects.")
+	late     = describe("tidetable_targets_not_ready", "Targets that have fewer ready than an open window asks for.")
 	held     = describe("tidetable_held_targets", "Targets whose values a rule decides now.")
 	horizon  = describe("tidetable_nodepool_horizon_timestamp_seconds", "The earliest instant up to which a NodePool's written budgets are exact.")
 	saved    = describe("tidetable_replica_seconds_saved_total", "Replica-seconds below the original count, or an autoscaler's original min.")
@@ -74,6 +79,7 @@ func (m *Metrics) Start(ctx context.Context) error {
 // startAtZero makes a kind's series, since a counter that starts at 1 shows no increase.
 func startAtZero(label string) {
 	lateness.WithLabelValues(label)
+	readyLateness.WithLabelValues(label)
 	failedWrites.WithLabelValues(label)
 	reverts.WithLabelValues(label)
 }
@@ -85,9 +91,14 @@ func (m *Metrics) Written(kind *object.Kind, change *ledger.Change) {
 	switch {
 	case change.Revert:
 		reverts.WithLabelValues(label(kind)).Inc()
-	case change.Planned:
+	case change.Planned && !change.Waited:
 		lateness.WithLabelValues(label(kind)).Observe(change.Written.Sub(change.Due).Seconds())
 	}
+}
+
+// Ready counts a raise whose capacity has become ready.
+func (m *Metrics) Ready(kind *object.Kind, raise *v1alpha1.Raise) {
+	readyLateness.WithLabelValues(label(kind)).Observe(raise.ReadyTime.Sub(raise.WindowStart.Time).Seconds())
 }
 
 // Failed counts a write that failed.
@@ -95,7 +106,7 @@ func (m *Metrics) Failed(kind *object.Kind) { failedWrites.WithLabelValues(label
 
 // Describe implements prometheus.Collector.
 func (*Metrics) Describe(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{fights, notReady, targets, held, horizon, saved, added} {
+	for _, desc := range []*prometheus.Desc{fights, notReady, targets, late, held, horizon, saved, added} {
 		descs <- desc
 	}
 }
@@ -107,6 +118,7 @@ func (m *Metrics) Collect(samples chan<- prometheus.Metric) {
 	}
 	totals := m.Tracker.Totals()
 	gauge(targets, totals.Targets)
+	gauge(late, totals.Late)
 	gauge(held, totals.Held)
 	gauge(fights, totals.Fighting)
 	gauge(notReady, m.schedulesNotReady())

@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,6 +30,7 @@ func statusOf(sum *status.Summary, now time.Time) (_ *v1alpha1.ScheduleStatus, r
 	}
 	conditions := status.Conditions{List: &next.Conditions, Generation: schedule.Generation, Now: now}
 	conditions.SetReady(ready(sum))
+	conditions.SetCapacity(sum)
 	conditions.SetAdvice(sum)
 
 	requeueAt = now.Add(searchAgainAfter).Truncate(time.Hour)
@@ -108,5 +110,9 @@ func history(sum *status.Summary, rule string) v1alpha1.RuleStatus {
 		return changes[:min(len(changes), int(ptr.Deref(limit, defaultHistory)))]
 	}
 	r.Successes, r.Failures = newest(r.Successes, schedule.Spec.SuccessfulHistoryLimit), newest(r.Failures, schedule.Spec.FailedHistoryLimit)
+	r.Successes = slices.Clone(r.Successes)
+	for i := range r.Successes {
+		r.Successes[i].ReadyTime = cmp.Or(r.Successes[i].ReadyTime, sum.ReadyTime(&r.Successes[i]))
+	}
 	return r
 }

@@ -76,7 +76,7 @@ func (c Change) PrependTo(history []v1alpha1.Change) []v1alpha1.Change {
 		if entry.ActualTime.Before(&history[0].ActualTime) {
 			entry = history[0]
 		}
-		entry.Targets, history = targets, history[1:]
+		entry.Targets, entry.ReadyTime, history = targets, nil, history[1:]
 	}
 	if entry.Targets == 1 {
 		entry.Targets = 0

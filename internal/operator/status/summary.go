@@ -36,7 +36,10 @@ type Summary struct {
 	// kindError is why one of its kinds is not watched.
 	kindError error
 
-	missing, failures, obstacles, frozen, gitOpsAdvice, fights, warnings []string
+	missing, failures, obstacles, frozen, gitOpsAdvice, fights, warnings, short, waiting []string
+
+	late   bool
+	raises []*v1alpha1.Raise
 }
 
 // Summarize returns nil for a source that is gone, or whose targets are being written and will have it enqueued again.
@@ -123,12 +126,13 @@ func (sum *Summary) add(ref object.Ref, report *Report, main *object.Object) {
 		note(&sum.frozen, fmt.Sprintf("%s stays as it is until %s can be evaluated again", ref.Qualified(), report.FrozenBy.ID))
 	}
 
+	sum.addCapacity(ref, report)
 	var ready int32
 	if main != nil {
 		ready = min(main.Ready, report.Desired)
 	}
 	sum.Targets++
-	if ready == report.Desired && report.Failure == "" {
+	if ready == report.Desired && report.Failure == "" && !report.Waiting {
 		sum.ReadyTargets++
 	}
 	sum.ReadyCapacity += int64(ready)

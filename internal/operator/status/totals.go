@@ -8,7 +8,7 @@ import (
 
 // Totals sum up all reports, for the metrics.
 type Totals struct {
-	Targets, Held, Fighting int
+	Targets, Held, Fighting, Late int
 	// Horizon is the earliest of any target, or zero.
 	Horizon time.Time
 	// Saved and Added are the replica-seconds below and above the originals.
@@ -30,6 +30,9 @@ func (t *Tracker) Totals() Totals {
 		}
 		if report.Fighting {
 			totals.Fighting++
+		}
+		if report.Late {
+			totals.Late++
 		}
 		totals.Horizon = queue.Earliest(totals.Horizon, report.Horizon)
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
@@ -27,7 +28,12 @@ type Report struct {
 	// Horizon is the instant up to which budgets that were written ahead are exact, or zero.
 	Horizon time.Time
 
+	// Raise is the one that its present answer made, or nil.
+	Raise *v1alpha1.Raise
+
 	Missing, Held, Fighting bool
+	// Late is true while an open window lacks its capacity, and Waiting while the target waits for another wave.
+	Late, Waiting bool
 	// Desired is the replicas or units that it should have. Saved is how far that is below the original; negative if above.
 	Desired, Saved int32
 

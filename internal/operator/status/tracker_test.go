@@ -37,7 +37,7 @@ func (c *oneSource) Source(key source.Key) (cache.Source, bool) { return c.sourc
 func (c *oneSource) KindState(schema.GroupKind) error           { return c.kindState }
 func (c *oneSource) NeedKind(schema.GroupKind) error            { return c.kindState }
 func (c *oneSource) Preview(key object.Ref) ledger.Planned {
-	return ledger.Preview(c.Inventory, key, nil, fixture.Monday)
+	return ledger.Cluster{Inventory: c.Inventory}.Preview(key, fixture.Monday)
 }
 
 func (c *oneSource) SourceWithTargets(source.Key) (cache.Source, target.Selection) {

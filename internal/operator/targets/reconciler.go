@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -37,6 +38,7 @@ const (
 // Cache is the part of cache.Cache that the reconciler uses.
 type Cache interface {
 	Target(object.Ref) target.Target
+	Object(object.Ref) *object.Object
 	TargetKeys() []object.Ref
 	Concerns(object.Ref) bool
 	Record(object.Ref) *v1alpha1.ScheduledTarget
@@ -61,22 +63,26 @@ type Options struct {
 type Reconciler struct {
 	Options
 	// Gate is closed while a write is due or running.
-	Gate   *queue.Gate
-	states states
-	alarm  *queue.Alarm[object.Ref]
+	Gate    *queue.Gate
+	states  states
+	waiting waiting
+	alarm   *queue.Alarm[object.Ref]
 	// Targets that fail, and those of dense sources, have queues of their own, so that they delay no other.
 	edges, retries, dense, records *queue.Queue[object.Ref]
+	// leads has the namespaces whose waves' leads are to be summed again.
+	leads *queue.Queue[string]
 }
 
 // New returns a reconciler that works once it is started.
 func New(o Options) *Reconciler {
-	r := &Reconciler{Options: o, states: states{byKey: map[object.Ref]*state{}}}
+	r := &Reconciler{Options: o, states: states{byKey: map[object.Ref]*state{}}, waiting: waiting{byAwaited: map[object.Ref]sets.Set[object.Ref]{}}}
 	r.Gate = queue.NewGate(func() bool { return r.edges.Len() > 0 || r.alarm.EdgeWithin(quietBeforeEdge) })
 	namespace := func(key object.Ref) string { return key.Namespace }
 	r.edges = queue.New("edges", edgeWorkers, r.reconcileEdge).ShareWorkers(edgeWorkersEach, namespace)
 	r.retries = queue.New("retries", retryWorkers, r.reconcileValues).ShareWorkers(retryWorkersEach, namespace)
 	r.dense = queue.New("dense-targets", 1, queue.HalfTheTime(r.reconcileDense))
 	r.records = queue.New("records", recordWorkers, queue.Behind(r.Gate, r.reconcileRecord)).ShareWorkers(recordWorkersEach, namespace)
+	r.leads = queue.New("leads", 1, r.reconcileLeads)
 	r.alarm = queue.NewAlarm(o.Clock, r.edges.Enqueue, r.resync)
 	return r
 }
@@ -84,9 +90,10 @@ func New(o Options) *Reconciler {
 // Start reconciles until the context ends. The cache must have synced.
 func (r *Reconciler) Start(ctx context.Context) error {
 	r.Changes.OnTargets.Add(r.Enqueue)
+	r.Changes.OnReadiness.Add(r.readinessChanged)
 	r.Changes.OnRecheck.Add(func(matches func(object.Ref) bool) { r.edges.Enqueue(queue.Resync, r.states.keys(matches)...) })
 	r.resync()
-	return queue.Run(ctx, r.alarm, r.edges, r.retries, r.dense, r.records)
+	return queue.Run(ctx, r.alarm, r.edges, r.retries, r.dense, r.records, r.leads)
 }
 
 // Enqueue has those targets reconciled that the operator has to do with.
@@ -172,6 +179,8 @@ func (r *Reconciler) reconcileRecord(ctx context.Context, key object.Ref) error 
 		r.edges.Add(key)
 	default:
 		r.report(s, &result, "")
+		r.notePlace(s, &result)
+		r.resumeWaiting(key)
 		r.forgetIfIdle(s, &result)
 	}
 	return nil
@@ -190,9 +199,14 @@ func (r *Reconciler) acquire(key object.Ref) *state {
 	return s
 }
 
-// applied sets the alarm for the next edge, even after an error, and notes a change that was written.
+// applied arranges for the next reconcile, even after an error, and notes what was written or has become ready.
 func (r *Reconciler) applied(s *state, result *ledger.Result, err error) {
-	r.alarm.SetEdge(s.entry.Key(), result.RequeueAt, result.Edge)
+	key := s.entry.Key()
+	r.alarm.SetEdge(key, result.RequeueAt, result.Edge)
+	if result.Awaited != nil {
+		r.await(key, *result.Awaited)
+	}
+	r.watchReadiness(s, result)
 	if err != nil || result.Change == nil || result.Change.Written.IsZero() {
 		return
 	}

@@ -28,6 +28,7 @@ import (
 type oneTarget struct{ *fixture.Client }
 
 func (c oneTarget) Target(key object.Ref) target.Target         { return c.Inventory.Target(key) }
+func (c oneTarget) Object(ref object.Ref) *object.Object        { return c.Inventory.Object(ref) }
 func (c oneTarget) TargetKeys() []object.Ref                    { return []object.Ref{fixture.Web} }
 func (c oneTarget) Concerns(key object.Ref) bool                { return len(c.Target(key).Sources) > 0 }
 func (c oneTarget) Record(object.Ref) *v1alpha1.ScheduledTarget { return c.Client.Record }

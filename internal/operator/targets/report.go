@@ -17,6 +17,7 @@ func reportOf(entry *ledger.Entry, result *ledger.Result, failure string, webhoo
 	}
 	report.Obstacle, report.GitOpsAdvice = result.Obstacle(entry.Records()), result.GitOpsAdvice(entry.Records(), webhook)
 	report.Guard, report.Unannotated = result.WhyGuarded(entry.Records()), result.Unannotated
+	report.Raise, report.Late, report.Waiting = entry.Raise(), result.Capacity.Late, result.Awaited != nil
 	report.Desired, report.Held = result.Answer.Min, result.Answer.Held || !result.Answer.Equal(result.Original)
 	if result.Autoscaler != nil || result.Main.Shape.Has(plan.Count) && result.Main.Kind.Unit == "" {
 		report.Saved = result.Original.Min - result.Answer.Min

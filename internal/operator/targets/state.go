@@ -16,6 +16,8 @@ import (
 type state struct {
 	// failing is true while its last write failed.
 	failing atomic.Bool
+	// capacity is nil unless its readiness matters.
+	capacity atomic.Pointer[ledger.Capacity]
 
 	mu    sync.Mutex
 	entry *ledger.Entry
@@ -24,6 +26,7 @@ type state struct {
 	lastFailed *ledger.Change
 	// idleSince is when it was first found with neither a source nor a record.
 	idleSince time.Time
+	place     ledger.Place
 	// pauses is how often the process had stood still when the entry was last used.
 	pauses int64
 }

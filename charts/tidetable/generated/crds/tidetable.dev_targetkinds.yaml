@@ -294,7 +294,8 @@ spec:
                 x-kubernetes-list-type: atomic
               wave:
                 description: Wave is the kind's place in the order of waking, lowest
-                  first. It is stored, and has no effect yet.
+                  first. The annotation `tidetable.dev/wave` on an object comes before
+                  it.
                 format: int32
                 type: integer
             required:
