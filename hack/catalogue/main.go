@@ -94,7 +94,8 @@ func manual(entries []catalogue.Entry) []byte {
 
 func notes(e catalogue.Entry) string {
 	return strings.Join(lo.Compact([]string{
-		lo.Ternary(e.Kind.NeedsAPIVersion, "Needs its `apiVersion`.", ""), lo.Ternary(e.Kind.NamedOnly, "Must be named.", ""), e.Note,
+		lo.Ternary(e.Kind.NeedsAPIVersion, "Needs its `apiVersion`.", ""), lo.Ternary(e.Kind.NamedOnly, "Must be named.", ""),
+		lo.Ternary(e.Kind.Spec.Wave != 0, fmt.Sprintf("Wave %d.", e.Kind.Spec.Wave), ""), e.Note,
 	}), " ")
 }
 

@@ -111,9 +111,12 @@ func (k kindTest) sleepAndWake() {
 		}
 		k.Await(k.ref(name), framework.Originals, "")
 	}
-	if diff := cmp.Diff(appliedFields(began["server"]), appliedFields(k.Object(k.ref("server")))); diff != "" {
-		k.T.Errorf("the deploy tool owns other fields than it did:\n%s", diff)
-	}
+	k.Eventually(func() error { // managedFields are set right after the annotation has gone
+		if diff := cmp.Diff(appliedFields(began["server"]), appliedFields(k.Object(k.ref("server")))); diff != "" {
+			return fmt.Errorf("the deploy tool owns other fields than it did:\n%s", diff)
+		}
+		return nil
+	})
 }
 
 // leaveAlone makes each guard and each skip true. The row's own object has shown them all false.

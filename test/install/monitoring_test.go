@@ -86,6 +86,9 @@ tidetable_edge_lateness_seconds_bucket{kind="Deployment",le="+Inf"} %[1]d
 tidetable_edge_lateness_seconds_count{kind="Deployment"} %[1]d
 tidetable_failed_writes_total{kind="Deployment"} %[3]d
 tidetable_reverts_total{kind="Deployment"} %[3]d
+tidetable_ready_lateness_seconds_bucket{kind="Deployment",le="0"} %[4]d
+tidetable_ready_lateness_seconds_bucket{kind="Deployment",le="+Inf"} %[1]d
+tidetable_targets_not_ready %[2]d
 tidetable_fights %[2]d
 tidetable_schedules_not_ready %[2]d
 tidetable_targets 2
