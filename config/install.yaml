@@ -1111,6 +1111,7 @@ spec:
                 format: int32
                 type: integer
             type: object
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object
@@ -2831,6 +2832,7 @@ spec:
                 format: int32
                 type: integer
             type: object
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

@@ -94,6 +94,7 @@ type Rule struct {
 }
 
 // ScheduleStatus says what is active, what is next and what happened.
+// +structType=atomic
 type ScheduleStatus struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +optional

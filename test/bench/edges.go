@@ -179,9 +179,11 @@ func (s *series) report() {
 	}
 	s.add(subject, "Early writes", fmt.Sprint(s.early), "0")
 	s.add(subject, "Requests up to the last write, for each changed object", spread(each(s.results, func(e edge) float64 { return e.perChange }), showNumber), "1")
-	s.add(subject, "Requests for an edge, for each target", spread(each(s.results, func(e edge) float64 { return e.perTarget }), showNumber), "4")
-	s.add(subject, "Bookkeeping ends after", spread(each(s.results, func(e edge) time.Duration { return e.busy }), showTime), "")
+	s.add(subject, "Requests for an edge, for each target", spread(each(s.results, func(e edge) float64 { return e.perTarget }), showNumber), "3")
+	busy := each(s.results, func(e edge) time.Duration { return e.busy })
+	s.add(subject, "Bookkeeping ends after", spread(busy, showTime), "")
+	s.add(subject, "That against the floor", spread(busy, showRatio(floor)), "4x")
 	s.add(subject, "Requests between edges", fmt.Sprintf("%d in %.0f s", s.strays, s.watched.Seconds()), "0")
-	memoryGoal := map[int]string{1000: "80 MiB", 10000: "260 MiB"}[s.targets+s.unrelated]
+	memoryGoal := map[int]string{1000: "80 MiB", 10000: "150 MiB"}[s.targets+s.unrelated]
 	s.add(subject, "Resident memory after an edge", spread(each(s.results, func(e edge) float64 { return e.residentMiB }), showMiB), memoryGoal)
 }

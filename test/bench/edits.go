@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/framework"
 	"tidetable.dev/tidetable/test/framework/build"
@@ -62,7 +64,7 @@ func (b *bench) measureCalendar(ctx context.Context) error {
 	return b.atRest(ctx, func(f *fleet, o *operator, floor time.Duration) error {
 		today := time.Now().AddDate(0, 0, -2).Format(time.DateOnly) + ".." + time.Now().AddDate(0, 0, 2).Format(time.DateOnly) // in every zone
 		var delays, busy []time.Duration
-		for i := range b.edges {
+		for i := range 2 * b.edges {
 			patch := framework.MergePatch(`{"spec":{"dates":[%q]}}`, []string{today, "2099-01-01"}[i%2])
 			calendar := build.Calendar(onSale.Calendar).Obj()
 			sent := time.Now()
@@ -80,8 +82,11 @@ func (b *bench) measureCalendar(ctx context.Context) error {
 			delays, busy = append(delays, writes.last().Sub(sent)), append(busy, settled.Sub(sent))
 		}
 		subject := "A Calendar edit that changes " + f.String()
-		b.add(subject, "Edit to last write", spread(delays, showTime), "")
-		b.add(subject, "Against the floor of "+showTime(floor), spread(delays, showRatio(floor)), "")
+		for i, edit := range []string{"Opening the window", "Closing it"} {
+			own := lo.Filter(delays, func(_ time.Duration, k int) bool { return k%2 == i })
+			b.add(subject, edit+", from the edit to the last write", spread(own, showTime), "")
+			b.add(subject, "Against the floor of "+showTime(floor), spread(own, showRatio(floor)), "1.8x")
+		}
 		b.add(subject, "Bookkeeping ends after", spread(busy, showTime), "")
 		return nil
 	})

@@ -29,7 +29,7 @@ func (e *Entry) apply(ctx context.Context, c Client, annotate bool) (result Resu
 	reloaded := false
 	for range maxSteps {
 		e.unshare()
-		result = Result{At: c.Now(), Observed: c.Observe(e.key, &e.spec), Ready: result.Ready}
+		result = Result{At: c.Now(), Observed: c.Observe(e.key, e.spec), Ready: result.Ready}
 		obs, done := &result.Observed, false
 		switch {
 		case obs.Blocked != "":

@@ -50,7 +50,7 @@ type Entry struct {
 
 // Open starts from a stored record, or from nil.
 func Open(key object.Ref, record *v1alpha1.ScheduledTarget) *Entry {
-	e := &Entry{workingRecord: workingRecord{key: key}}
+	e := &Entry{workingRecord: workingRecord{key: key, spec: &v1alpha1.ScheduledTargetSpec{}}}
 	e.annotator = annotator{record: &e.workingRecord, limiter: rate.NewLimiter(1, annotationBurst)}
 	e.SetStored(record)
 	return e

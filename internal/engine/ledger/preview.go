@@ -57,7 +57,7 @@ func (c Cluster) Preview(key object.Ref, now time.Time) Planned {
 
 func (c Cluster) plan(key object.Ref, now time.Time) Planned {
 	e := openReadOnly(key, c.record(key))
-	p := Planned{Observed: Observe(c.Inventory, key, &e.spec), StartupTimes: e.spec.StartupTimes}
+	p := Planned{Observed: Observe(c.Inventory, key, e.spec), StartupTimes: e.spec.StartupTimes}
 	if c.HasWaves(key.Namespace) {
 		p.Waves = c
 	}

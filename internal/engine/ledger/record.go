@@ -18,8 +18,8 @@ type workingRecord struct {
 	key object.Ref
 	// stored is the record as the API server has it, or nil. It belongs to the cache, and is never modified.
 	stored *v1alpha1.ScheduledTarget
-	// spec is the record as it should be stored next. Until it is edited it shares the stored one's memory.
-	spec   v1alpha1.ScheduledTargetSpec
+	// spec is the record as it should be stored next. Until it is edited it is the stored one's.
+	spec   *v1alpha1.ScheduledTargetSpec
 	shared bool
 
 	// stale is true if another operator may have changed the record, which must be read again before the next patch.
@@ -67,11 +67,11 @@ func (w *workingRecord) MarkStale() {
 	w.handover.begin()
 }
 
-func (w *workingRecord) share() { w.spec, w.shared = w.stored.Spec, true }
+func (w *workingRecord) share() { w.spec, w.shared = &w.stored.Spec, true }
 
 func (w *workingRecord) unshare() {
 	if w.shared {
-		w.spec, w.shared = *w.spec.DeepCopy(), false
+		w.spec, w.shared = w.spec.DeepCopy(), false
 	}
 }
 
@@ -153,7 +153,7 @@ func (w *workingRecord) deleteRecord(ctx context.Context, c Client, obs *Observe
 	if err := c.DeleteRecord(ctx, w.stored); err != nil {
 		return w.reloadOnConflict(ctx, c, w.stored, err)
 	}
-	w.stored, w.spec, w.unconfirmed = nil, v1alpha1.ScheduledTargetSpec{}, false
+	w.stored, w.spec, w.unconfirmed = nil, &v1alpha1.ScheduledTargetSpec{}, false
 	return nil
 }
 

@@ -74,5 +74,5 @@ func (w *workingRecord) readLive(ctx context.Context, c Client, obs *Observed) (
 			return nil, err
 		}
 	}
-	return c.Observe(w.key, &w.spec).Objects(), nil
+	return c.Observe(w.key, w.spec).Objects(), nil
 }

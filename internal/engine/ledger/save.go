@@ -20,7 +20,7 @@ func (e *Entry) SaveRecord(ctx context.Context, c Client, result *Result) (done 
 	case obs.Blocked != "" || obs.Unknown != nil && result.Answer == nil:
 		return true, nil
 	case !obs.chosen() && e.stored == nil:
-		e.spec = v1alpha1.ScheduledTargetSpec{}
+		e.spec = &v1alpha1.ScheduledTargetSpec{}
 		return true, nil
 	case !obs.chosen() && !e.Holds():
 		return false, e.deleteRecord(ctx, c, obs) // the annotations go next

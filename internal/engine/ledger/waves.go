@@ -91,10 +91,10 @@ type Place struct {
 
 // Place returns that of a target that has been applied.
 func (e *Entry) Place(result *Result) Place {
-	if result.Waves == nil || !result.MaySleep(&e.spec) {
+	if result.Waves == nil || !result.MaySleep(e.spec) {
 		return Place{}
 	}
-	return Place{result.Wave(), ownLead(result.Target, &e.spec)}
+	return Place{result.Wave(), ownLead(result.Target, e.spec)}
 }
 
 // waitsForWaves reports whether a write that wakes the target, or puts it to sleep, must wait. A release never does.

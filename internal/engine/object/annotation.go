@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
+	"k8s.io/utils/lru"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 )
@@ -95,8 +98,25 @@ func (o *Object) parseAnnotation(text string) Originals {
 	if text == "" || o.Propagated || json.Unmarshal([]byte(text), &read) != nil || read.Object != o.Ref().String() && read.Object != o.nameWithGroup() {
 		return nil
 	}
-	return read.Fields
+	_, withoutName, _ := strings.Cut(text, ",")
+	return shared(withoutName, read.Fields)
 }
+
+// sharedOriginals saves a map for each object, since most have one of a few counts and are held at one of a few others.
+var sharedOriginals = lru.New(256)
+
+func shared(text string, originals Originals) Originals {
+	const short = 200
+	if found, ok := sharedOriginals.Get(text); ok && originals != nil && maps.EqualFunc(found.(Originals), originals, Original.equal) {
+		return found.(Originals)
+	}
+	if len(text) < short && originals != nil {
+		sharedOriginals.Add(text, originals)
+	}
+	return originals
+}
+
+func (o Original) equal(p Original) bool { return o.Value == p.Value && slices.Equal(o.Held, p.Held) }
 
 func (o *Object) nameWithGroup() string { return o.Kind.GroupKind().String() + "/" + o.Name }
 
@@ -120,6 +140,9 @@ func (o *Object) annotationFrom(text string, listed Originals) Annotation {
 		default:
 			a.surplus = true
 		}
+	}
+	if !a.surplus && a.Former == nil {
+		a.Originals = listed
 	}
 	return a
 }

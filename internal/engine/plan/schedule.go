@@ -59,7 +59,7 @@ func compileRules(id string, spec *v1alpha1.ScheduleSpec, env window.Env, proble
 		r, path := &spec.Rules[i], field.NewPath("spec", "rules").Index(i)
 		checkName(spec, i, path.Child("name"), problems)
 		rule := &Rule{
-			ID: id + "/" + r.Name, Name: r.Name, Set: new(r.Set), Priority: r.Priority,
+			ID: id + "/" + r.Name, Name: r.Name, Set: &r.Set, Priority: r.Priority,
 			index: i, rank: int64(r.Priority), isAtRule: r.When != nil && r.When.At != "",
 		}
 		*problems = append(*problems, rule.compileSettings()...)

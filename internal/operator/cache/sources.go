@@ -78,6 +78,9 @@ func (c *Cache) updateSourceObject(key source.Key, obj client.Object) (sameSpec,
 	old := c.sourceObjects[key]
 	sameSpec = sameGeneration(old, obj)
 	if newer = sameSpec && object.Older(old.GetResourceVersion(), obj.GetResourceVersion()); newer {
+		if schedule := (Source{Object: obj}).Schedule(); schedule != nil {
+			schedule.Spec = Source{Object: old}.Schedule().Spec // the compiled rules keep that one anyway
+		}
 		c.sourceObjects[key] = obj
 	}
 	return sameSpec, newer

@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"time"
+	"unique"
 
 	"github.com/go-logr/logr"
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -35,17 +37,18 @@ const firstRetry, slowestRetry = 100 * time.Millisecond, 30 * time.Second
 
 // Queue is controller-runtime's priority queue with its workers. A key whose reconcile fails is retried with a backoff.
 type Queue[K comparable] struct {
-	priorityqueue.PriorityQueue[K]
+	// keys holds handles, since its several maps never shrink from the size of the largest edge.
+	keys      priorityqueue.PriorityQueue[unique.Handle[K]]
 	name      string
 	workers   int
-	backoff   workqueue.TypedRateLimiter[K]
+	backoff   workqueue.TypedRateLimiter[unique.Handle[K]]
 	reconcile func(context.Context, K) error
 }
 
 // New returns a queue that takes keys at once, and works on them after Start.
 func New[K comparable](name string, workers int, reconcile func(context.Context, K) error) *Queue[K] {
-	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, slowestRetry)
-	keys := priorityqueue.New(name, func(o *priorityqueue.Opts[K]) { o.RateLimiter = unforgetting[K]{backoff} })
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[unique.Handle[K]](firstRetry, slowestRetry)
+	keys := priorityqueue.New(name, func(o *priorityqueue.Opts[unique.Handle[K]]) { o.RateLimiter = unforgetting[unique.Handle[K]]{backoff} })
 	return &Queue[K]{keys, name, workers, backoff, reconcile}
 }
 
@@ -56,21 +59,35 @@ func (unforgetting[K]) Forget(K) {}
 
 // Enqueue adds keys.
 func (q *Queue[K]) Enqueue(priority Priority, keys ...K) {
-	q.AddWithOpts(priorityqueue.AddOpts{Priority: new(int(priority))}, keys...)
+	if len(keys) > 0 {
+		q.keys.AddWithOpts(priorityqueue.AddOpts{Priority: new(int(priority))}, lo.Map(keys, func(key K, _ int) unique.Handle[K] { return unique.Make(key) })...)
+	}
 }
+
+// Add adds a key as an Edit.
+func (q *Queue[K]) Add(key K) { q.keys.Add(unique.Make(key)) }
+
+// AddAfter adds a key after a delay.
+func (q *Queue[K]) AddAfter(key K, delay time.Duration) { q.keys.AddAfter(unique.Make(key), delay) }
+
+// AddRateLimited adds a key after its backoff.
+func (q *Queue[K]) AddRateLimited(key K) { q.keys.AddRateLimited(unique.Make(key)) }
+
+// Len counts the keys that are due.
+func (q *Queue[K]) Len() int { return q.keys.Len() }
 
 // Start runs the workers until the context ends.
 func (q *Queue[K]) Start(ctx context.Context) error {
 	logger := log.FromContext(ctx).WithValues("controller", q.name)
-	workers, err := controller.NewTypedUnmanaged(q.name, controller.TypedOptions[K]{
+	workers, err := controller.NewTypedUnmanaged(q.name, controller.TypedOptions[unique.Handle[K]]{
 		MaxConcurrentReconciles: q.workers,
 		SkipNameValidation:      new(true), // one process may run one manager after another
-		NewQueue: func(string, workqueue.TypedRateLimiter[K]) workqueue.TypedRateLimitingInterface[K] {
-			return q.PriorityQueue
+		NewQueue: func(string, workqueue.TypedRateLimiter[unique.Handle[K]]) workqueue.TypedRateLimitingInterface[unique.Handle[K]] {
+			return q.keys
 		},
-		LogConstructor: func(*K) logr.Logger { return logger },
-		Reconciler: reconcile.TypedFunc[K](func(ctx context.Context, key K) (reconcile.Result, error) {
-			switch err := q.reconcile(ctx, key); {
+		LogConstructor: func(*unique.Handle[K]) logr.Logger { return logger },
+		Reconciler: reconcile.TypedFunc[unique.Handle[K]](func(ctx context.Context, key unique.Handle[K]) (reconcile.Result, error) {
+			switch err := q.reconcile(ctx, key.Value()); {
 			case err == nil:
 				q.backoff.Forget(key)
 			case ctx.Err() == nil && !errors.Is(err, errWaiting):

@@ -27,6 +27,24 @@ type Change struct {
 	Failure string
 
 	targets int32
+	// crowded is true if many targets were written at the same time.
+	crowded bool
+}
+
+// crowd is the most targets of one edge that may each cause an Event.
+const crowd = 100
+
+// burst counts the writes that follow each other closely.
+type burst struct {
+	writes int
+	last   time.Time
+}
+
+func (b *burst) add(now time.Time) {
+	if now.Sub(b.last).Abs() > 5*time.Second {
+		b.writes = 0
+	}
+	b.writes, b.last = b.writes+1, now
 }
 
 // bySource gives each source whose rules caused the change a copy with those causes. Without causes, all sources get one.

@@ -94,6 +94,9 @@ func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since t
 		}
 	}
 	sum.Changes, state.changes, state.waitingSince = state.changes, nil, time.Time{}
+	if len(keys) <= 1 { // it has nothing left to tell
+		delete(t.sources, key)
+	}
 	return sum, stale
 }
 

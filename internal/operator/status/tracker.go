@@ -70,6 +70,7 @@ type Tracker struct {
 	reports map[object.Ref]*Report
 	sources map[source.Key]*sourceState
 	savings savings
+	burst   burst
 }
 
 type sourceState struct {
@@ -96,6 +97,13 @@ func (t *Tracker) MarkOutdated(key object.Ref) {
 	}
 }
 
+// Written tells that a target has just been written, long before it reports.
+func (t *Tracker) Written() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.burst.add(t.clock.Now())
+}
+
 // Report stores a target's state and its changes since the last report. With more, other targets are about to report.
 func (t *Tracker) Report(key object.Ref, report *Report, changes []Change, more bool) {
 	t.mu.Lock()
@@ -108,6 +116,7 @@ func (t *Tracker) Report(key object.Ref, report *Report, changes []Change, more 
 	t.savings.change(t.clock.Now(), before.Saved, report.Saved)
 
 	for _, change := range changes {
+		change.crowded = t.burst.writes > crowd
 		for sourceKey, own := range change.bySource(report.Sources) {
 			if state := t.state(sourceKey); state != nil {
 				state.changes = addChange(state.changes, own)

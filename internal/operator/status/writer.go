@@ -72,7 +72,7 @@ func (w *Writer) emitEvents(sum *Summary) {
 			last = &sum.Changes[i]
 		}
 	}
-	if last != nil && w.normalEvents.Allow() {
+	if last != nil && (!last.crowded || last.targets > crowd) && w.normalEvents.Allow() {
 		w.events.Eventf(sum.Object, nil, corev1.EventTypeNormal, "Scaled", "Scale", "Set %s to %s", last.subject(), shorten(last.Values, longestMessage/4))
 	}
 }

@@ -211,6 +211,7 @@ func (r *Reconciler) applied(s *state, result *ledger.Result, err error) {
 		return
 	}
 	s.addChange(result, result.Change.Written, "")
+	r.Tracker.Written()
 	if o := result.Settable(); o != nil {
 		r.Metrics.Written(o.Kind, result.Change)
 	}

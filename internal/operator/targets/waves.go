@@ -48,9 +48,7 @@ func (r *Reconciler) await(key, awaited object.Ref) {
 }
 
 func (r *Reconciler) resumeWaiting(awaited object.Ref) {
-	if keys := r.waiting.take(awaited); len(keys) > 0 {
-		r.edges.Enqueue(queue.Edge, keys...)
-	}
+	r.edges.Enqueue(queue.Edge, r.waiting.take(awaited)...)
 }
 
 // notePlace has a namespace's leads summed again if a target's part in them has changed. Its record must be stored.
