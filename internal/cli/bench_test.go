@@ -111,6 +111,18 @@ func BenchmarkPlan1000SchedulesForAYear(b *testing.B) {
 	}
 }
 
+func BenchmarkPlan100ClusterSchedulesOver2000Deployments(b *testing.B) {
+	var manifests strings.Builder
+	for i := range 2000 {
+		manifests.WriteString(benchDeployment(i))
+	}
+	for i := range 100 {
+		manifests.WriteString(tidetableYAML("ClusterSchedule", fmt.Sprint("name: s", i), fmt.Sprintf(`target: {kind: Deployment, selector: {}, namespaceSelector: {}},
+  timeZone: %s, rules: [{name: peak, when: {during: "Mon-Fri %02d:%02d-20:00"}, set: {min: %d}}]`, benchZones[i%len(benchZones)], 6+i%12, i%60, 10+i)))
+	}
+	benchmark(b, manifests.String(), "plan")
+}
+
 func BenchmarkValidate10000Manifests(b *testing.B) { benchmark(b, schedules(5000), "validate") }
 
 func BenchmarkImport10000Manifests(b *testing.B) { benchmark(b, otherToolsSchedules(5000), "import") }

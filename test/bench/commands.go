@@ -63,6 +63,7 @@ func (b *bench) measureCommands(ctx context.Context) error {
 	}{
 		{"plan", planned, "1 s", year, b.small, schedule},
 		{"plan -o json", planned, "1 s", year, b.small, schedule},
+		{"plan", fmt.Sprintf("%d ClusterSchedules over the same %d Deployments", overlapping, 2*b.small), "2 s of CPU", nil, 2 * b.small, overlappingManifest},
 		{"validate", manifests, "2 s", nil, (b.large + 1) / 2, schedule},
 		{"import", manifests, "2 s", nil, (b.large + 1) / 2, foreign},
 	} {
@@ -70,7 +71,7 @@ func (b *bench) measureCommands(ctx context.Context) error {
 		if err := writeManifests(file, layout{targets: command.targets}, command.manifest); err != nil {
 			return err
 		}
-		var times []time.Duration
+		var times, cpu []time.Duration
 		for range b.edges {
 			var messages bytes.Buffer
 			cmd := exec.CommandContext(ctx, tidetable, slices.Concat(strings.Fields(command.name), command.flags, []string{"-f", file})...)
@@ -79,9 +80,9 @@ func (b *bench) measureCommands(ctx context.Context) error {
 			if err := cmd.Run(); err != nil {
 				return fmt.Errorf("%s: %w\n%.2000s", command.name, err, &messages)
 			}
-			times = append(times, time.Since(begun))
+			times, cpu = append(times, time.Since(begun)), append(cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 		}
-		b.add("`"+command.name+"`", command.input, spread(times, showTime), command.goal)
+		b.add("`"+command.name+"`", command.input, spread(times, showTime)+"; CPU "+showTime(median(cpu)), command.goal)
 	}
 	return nil
 }

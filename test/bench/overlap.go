@@ -11,10 +11,29 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidetable.dev/tidetable/test/controlplane"
+	"tidetable.dev/tidetable/test/framework"
 	"tidetable.dev/tidetable/test/framework/build"
 )
 
 const overlapping = 100
+
+func overlappingSchedule(i int) *build.ClusterScheduleBuilder {
+	zone := zones[i%len(zones)]
+	return build.ClusterSchedule(fmt.Sprint("s", i)).Select("Deployment").InNamespacesLabelled("tier", "team").TimeZone(zone.String()).
+		Rule("everyday", everyday(i, zone), build.Min(10+i))
+}
+
+// overlappingManifest gives the first targets a ClusterSchedule each, and their Namespaces.
+func overlappingManifest(l layout, i int) (string, error) {
+	var objects []build.Builder
+	if i < l.namespaces() {
+		objects = append(objects, build.Namespace(l.meta(i).Namespace).Label("tier", "team"))
+	}
+	if i < overlapping {
+		objects = append(objects, overlappingSchedule(i))
+	}
+	return framework.Text(objects...), nil
+}
 
 // measureOverlap creates many ClusterSchedules over the same targets under a running operator, and counts its CPU time until it is quiet.
 func (b *bench) measureOverlap(ctx context.Context) error {
@@ -34,10 +53,7 @@ func (b *bench) measureOverlap(ctx context.Context) error {
 	profile.Go(func() error { return b.profileCPU(ctx, o, "overlap", 30*time.Second) })
 	begun := time.Now()
 	for i := range overlapping {
-		zone := zones[i%len(zones)]
-		schedule := build.ClusterSchedule(fmt.Sprint("s", i)).Select("Deployment").InNamespacesLabelled("tier", "team").TimeZone(zone.String()).
-			Rule("everyday", everyday(i, zone), build.Min(10+i))
-		if err := f.Client.Create(ctx, schedule.Obj()); err != nil {
+		if err := f.Client.Create(ctx, overlappingSchedule(i).Obj()); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package target
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -16,19 +17,23 @@ import (
 func (t Target) Advise(s *source.Source, records Records) problem.List {
 	var problems problem.List
 	o, subject := t.Settable(), t.Subject(records)
-	p := plan.New(subject, t.RuleSets())
+	planned := sync.OnceValue(func() *plan.Plan { return plan.New(subject, t.RuleSets()) }) // most rules under a selector need none
 	_, named := s.Named()
 	for _, rule := range s.Rules {
 		if !subject.Shape.Supports(rule.Set) || subject.Guard.AllowsNothing() || subject.Forbids(rule) {
 			continue
 		}
-		without, with := p.Effect(rule)
-		if subject.Shape.Has(plan.Bounds) && rule.Set.Min != nil && rule.Set.Max == nil && *rule.Set.Min > max(without.Max, subject.Original.Max) {
+		aboveMax := subject.Shape.Has(plan.Bounds) && rule.Set.Min != nil && rule.Set.Max == nil && *rule.Set.Min > subject.Original.Max
+		if !aboveMax && !named {
+			continue
+		}
+		without, with := planned().Effect(rule)
+		if aboveMax && *rule.Set.Min > without.Max {
 			problems.Warn(rule.SetPath().Child("min"), "%d is above the max of %s, which moves from %d to %d and leaves no room to scale; set max too",
 				*rule.Set.Min, o.Ref().Qualified(), max(without.Max, subject.Original.Max), with.Max)
 		}
 		// Under a selector a rule may well suit only some of the targets.
-		if !named || !p.HasNoEffect(rule) {
+		if !named || !planned().HasNoEffect(rule) {
 			continue
 		}
 		if len(rule.Set.Disruption) > 0 {
