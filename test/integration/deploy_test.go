@@ -54,7 +54,7 @@ func TestDeploys(t *testing.T) {
 		framework.Contains(c.T, c.Deploy("helm", web(5)), warning)
 		framework.Contains(c.T, framework.RepositoryFile(c.T, "docs/gitops.md"), warning)
 		c.awaitCounts(5, 40)
-		c.Stays(officeRef, conditions, "Ready")
+		c.Stays(officeRef, conditions, "Ready CapacityReady")
 	})
 
 	c.run("a floor that the original satisfies", func(c cluster) {
@@ -206,12 +206,12 @@ func TestDeploys(t *testing.T) {
 		c.closeOffice()
 		c.AwaitReplicas("web", 2)
 		c.Deploy("argocd-controller", build.Deployment("web"))
-		c.Await(officeRef, conditions, "Ready")
+		c.Await(officeRef, conditions, "Ready CapacityReady")
 	})
 
 	c.run("Flux needs nothing", func(c cluster) {
 		c.deployUnder("kustomize-controller", office(build.Replicas(0)))
-		c.Stays(officeRef, conditions, "Ready")
+		c.Stays(officeRef, conditions, "Ready CapacityReady")
 	})
 
 	c.run("two owners of one value", func(c cluster) {

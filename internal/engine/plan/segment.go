@@ -2,6 +2,7 @@ package plan
 
 import (
 	"iter"
+	"math"
 	"time"
 
 	"tidetable.dev/tidetable/internal/engine/window"
@@ -45,29 +46,33 @@ func segmentsOf[T any](rules []*Rule, from, until time.Time, evaluate func(activ
 // Bytes make a cheap map key. It modifies the lists as it goes.
 func sweep(intervals [][]window.Interval, from, until time.Time) iter.Seq2[time.Time, []byte] {
 	return func(yield func(time.Time, []byte) bool) {
-		open := make([]byte, len(intervals))
-		for at := from; ; {
-			next := until
-			for i := range intervals {
-				if len(intervals[i]) > 0 && !intervals[i][0].End.After(at) {
-					intervals[i] = intervals[i][1:]
-				}
-				open[i] = 0
-				if len(intervals[i]) == 0 {
-					continue
-				}
-				edge := intervals[i][0].Start
-				if !edge.After(at) {
-					open[i], edge = 1, intervals[i][0].End
-				}
-				if edge.Before(next) {
-					next = edge
-				}
+		open, edges := make([]byte, len(intervals)), make([]time.Duration, len(intervals))
+		// advance sets a list's state at an instant, and its next edge. Edges count from the start, since those compare fastest.
+		advance := func(i int, at time.Time) {
+			if len(intervals[i]) > 0 && !intervals[i][0].End.After(at) {
+				intervals[i] = intervals[i][1:]
 			}
-			if !yield(at, open) || !next.Before(until) {
+			switch {
+			case len(intervals[i]) == 0:
+				open[i], edges[i] = 0, math.MaxInt64
+			case intervals[i][0].Start.After(at):
+				open[i], edges[i] = 0, intervals[i][0].Start.Sub(from)
+			default:
+				open[i], edges[i] = 1, intervals[i][0].End.Sub(from)
+			}
+		}
+		for elapsed, length := time.Duration(0), until.Sub(from); ; {
+			at, next := from.Add(elapsed), length
+			for i := range edges {
+				if edges[i] <= elapsed {
+					advance(i, at)
+				}
+				next = min(next, edges[i])
+			}
+			if !yield(at, open) || next >= length {
 				return
 			}
-			at = next
+			elapsed = next
 		}
 	}
 }
