@@ -1,9 +1,12 @@
 package integration
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/samber/lo"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
@@ -184,4 +187,38 @@ func TestWaves(t *testing.T) {
 		c.awaitLead(webRef, "2m[1-5].s")
 		c.awaitLead(dbRef, "3m[2-5].s")
 	})
+}
+
+func TestWakeGoesThroughThreeWavesAndIsMeasured(t *testing.T) {
+	t.Parallel()
+	c := framework.Start(t, controlplane.Options{})
+	operator := c.StartOperator()
+	awaitMetric := func(line string) {
+		t.Helper()
+		c.Eventually(func() error {
+			page, err := controlplane.Fetch(t.Context(), operator.MetricsURL)
+			return lo.Ternary(strings.Contains(page, "\n"+line+"\n"), nil, errors.Join(err, errors.New("the metrics lack "+line)))
+		})
+	}
+	c.Apply(build.StatefulSet("db").Replicas(1).Annotation(v1alpha1.WaveAnnotation, "-1"), web(3), hpa(2, 9),
+		build.CronJob("report").Suspend(false).Annotation(v1alpha1.WaveAnnotation, "1"), build.Deployment("typo").Replicas(0).Annotation(v1alpha1.WaveAnnotation, "last"),
+		build.Schedule("off").Select("StatefulSet", "Deployment", "CronJob").Default(build.Replicas(0), build.SuspendJobs(true)))
+	c.AwaitCondition("Schedule/off", v1alpha1.ConditionWarning, `True .*typo has tidetable.dev/wave: "last", which is not a whole number`)
+	c.AwaitRecord("StatefulSet/db", "replicas=1", "replicas=0")
+
+	c.Exits(0, "tidetable", "wake", "--for=1h")
+	c.Await("StatefulSet/db", framework.Replicas, "1")
+	awaitMetric("tidetable_targets_not_ready 2")
+	framework.Contains(t, c.Exits(0, "tidetable", "explain", "deployment/web"), "now for StatefulSet/db, of another wave")
+	c.Stays(webRef, framework.Replicas, "0")
+
+	c.PatchStatus("StatefulSet/db", `{"status":{"replicas":1,"readyReplicas":1}}`)
+	c.AwaitReplicas("web", 2)
+	awaitMetric(`tidetable_ready_lateness_seconds_count{kind="StatefulSet"} 1`)
+	c.Stays("CronJob/report", framework.Suspend, "true")
+
+	c.PodsReady("web", 2)
+	c.Await("CronJob/report", framework.Suspend, "false")
+	awaitMetric(`tidetable_ready_lateness_seconds_count{kind="HorizontalPodAutoscaler"} 1`)
+	awaitMetric("tidetable_targets_not_ready 0")
 }
