@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"tidetable.dev/tidetable/test/controlplane"
-	"tidetable.dev/tidetable/test/framework/build"
 )
 
-// measureFailover ends the leader just before an edge, once in each way, and times the standby's first write from the signal.
+// measureFailover counts the idle writes of the Lease. Then it ends the leader just before an edge, in each way,
+// and times the standby's first write from the signal.
 func (b *bench) measureFailover(ctx context.Context) error {
 	f, err := b.startFleet(ctx, layout{targets: min(b.small, 100)}, controlplane.Options{})
 	if err != nil {
@@ -19,51 +19,79 @@ func (b *bench) measureFailover(ctx context.Context) error {
 	defer f.Stop()
 	kill := func(p *controlplane.Process) error { p.Kill(); return nil }
 	return errors.Join(
-		b.failOver(ctx, f, "a graceful stop", "1 s", (*controlplane.Process).Stop),
-		b.failOver(ctx, f, "kill -9", "16 s", kill),
+		b.countLeaseWrites(ctx, f),
+		b.measureTakeovers(ctx, f, "a graceful stop", "1 s", (*controlplane.Process).Stop),
+		b.measureTakeovers(ctx, f, "kill -9", "16 s", kill),
 	)
 }
 
-func (b *bench) failOver(ctx context.Context, f *fleet, way, goal string, end func(*controlplane.Process) error) error {
-	distant := time.Now().Add(time.Hour)
-	if err := f.setWindow(ctx, build.Between(distant, distant.Add(time.Hour))); err != nil {
-		return err
-	}
-	leader, err := b.startOperator(ctx, f)
+func (b *bench) countLeaseWrites(ctx context.Context, f *fleet) error {
+	const watched = 30 * time.Second
+	leader, standby, err := b.startReplicas(ctx, f)
 	if err != nil {
 		return err
 	}
 	defer leader.Kill()
-	standby, err := f.StartOperator(ctx, b.replicaArgs()...)
-	if err != nil {
-		return err
-	}
 	defer standby.Kill()
-
-	var signalled time.Time
-	for notice := 4 * time.Second; !time.Now().Before(signalled); notice *= 2 { // until the leader is at rest in time
-		edited := time.Now()
-		due := wholeSecondAfter(edited.Add(notice))
-		if err := f.setWindow(ctx, build.Between(due, distant)); err != nil {
-			return err
-		}
-		if _, err := leader.settle(ctx, edited, f.schedules()); err != nil {
-			return err
-		}
-		signalled = due.Add(-100 * time.Millisecond)
-	}
-	if err := errors.Join(controlplane.SleepUntil(ctx, signalled), end(leader.Process)); err != nil {
-		return err
-	}
-	ended := time.Now()
-	writes, err := leader.await(ctx, signalled, isTargetWrite, f.targets) // the replicas share an account
+	audit, err := f.OpenAudit()
 	if err != nil {
 		return err
 	}
-	result := showTime(writes.first().Sub(signalled))
-	if writes.first().Before(ended) {
-		result += fmt.Sprintf(", perhaps the leader's own: it took %s to end", showTime(ended.Sub(signalled)))
+	begun := time.Now()
+	if err := controlplane.SleepUntil(ctx, begun.Add(watched)); err != nil {
+		return err
+	}
+	all, err := audit.Read()
+	if err != nil {
+		return err
+	}
+	writes := len(requests(all).between(begun, begun.Add(watched)).where(func(r *request) bool {
+		return r.Wrote() && r.Object.Resource == "leases" && r.User.Username == f.account.Name
+	}))
+	result := fmt.Sprintf("%.2f: %d in %.0f s", float64(writes)/watched.Seconds(), writes, watched.Seconds())
+	b.add("Failover, "+f.String(), "Idle Lease writes a second, with a leader and a standby", result, "0.5")
+	return errors.Join(standby.Stop(), leader.Stop())
+}
+
+func (b *bench) measureTakeovers(ctx context.Context, f *fleet, way, goal string, end func(*controlplane.Process) error) error {
+	var delays []time.Duration
+	doubtful := 0
+	for range b.edges {
+		signalled, ended, written, err := b.failOver(ctx, f, end)
+		if err != nil {
+			return err
+		}
+		if delays = append(delays, written.Sub(signalled)); written.Before(ended) {
+			doubtful++
+		}
+	}
+	result := spread(delays, showTime)
+	if doubtful > 0 {
+		result += fmt.Sprintf("; %d before the leader had ended, so perhaps its own", doubtful)
 	}
 	b.add("Failover, "+f.String(), "First write after "+way+" of the leader, 100 ms before an edge", result, goal)
-	return standby.Stop()
+	return nil
+}
+
+func (b *bench) failOver(ctx context.Context, f *fleet, end func(*controlplane.Process) error) (signalled, ended, written time.Time, err error) {
+	leader, standby, err := b.startReplicas(ctx, f)
+	if err != nil {
+		return
+	}
+	defer leader.Kill()
+	defer standby.Kill()
+	due, err := leader.planEdge(ctx, f.schedules(), f.setWindow)
+	if err != nil {
+		return
+	}
+	signalled = due.Add(-100 * time.Millisecond)
+	if err = errors.Join(controlplane.SleepUntil(ctx, signalled), end(leader.Process)); err != nil {
+		return
+	}
+	ended = time.Now()
+	writes, err := leader.await(ctx, signalled, isTargetWrite, f.targets) // the replicas share an account
+	if err != nil {
+		return
+	}
+	return signalled, ended, writes.first(), standby.Stop()
 }
