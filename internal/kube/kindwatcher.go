@@ -12,6 +12,7 @@ import (
 
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 // ErrPending is the state of a kind until its first list has ended.
@@ -48,7 +49,7 @@ func (w *KindWatcher) Retain(inUse sets.Set[schema.GroupKind]) {
 			continue
 		}
 		if k.need = unneeded; !k.running && w.table.Get(gk) == nil && k.watcher.known.Len() == 0 {
-			delete(w.watches, gk)
+			shrink.Delete(&w.watches, gk)
 		}
 	}
 }

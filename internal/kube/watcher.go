@@ -6,13 +6,17 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/features"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 // retry is quick, because an edge may be waiting for the API server to come back.
@@ -63,7 +67,7 @@ func (w *Watcher) follow(ctx context.Context) error {
 		},
 	}
 	options := cache.ReflectorOptions{Name: "tidetable", Backoff: new(retry)}
-	return cache.NewReflectorWithOptions(pagedSource{source}, nil, store{w}, options).ListAndWatchWithContext(ctx)
+	return cache.NewReflectorWithOptions(source, nil, store{w}, options).ListAndWatchWithContext(ctx)
 }
 
 func (w *Watcher) selector() client.ListOption {
@@ -95,15 +99,19 @@ func (w *Watcher) put(o client.Object) {
 
 func (w *Watcher) removeAll(keys sets.Set[client.ObjectKey], version string) {
 	for key := range keys {
-		w.known.Delete(key)
+		shrink.Delete(&w.known, key)
 		w.Remove(key, version)
 	}
 }
 
-// pagedSource keeps the reflector from streaming its first list into memory.
-type pagedSource struct{ *cache.ListWatch }
-
-func (pagedSource) IsWatchListSemanticsUnSupported() bool { return true }
+// Streaming lists are off for the whole process. The reflector would hold each in memory, untrimmed, and their backoff
+// outlasts its context, which can keep the operator from stopping.
+func init() {
+	gates := features.FeatureGates().(interface {
+		Set(features.Feature, bool) error
+	})
+	utilruntime.Must(gates.Set(features.WatchListClient, false))
+}
 
 // store is the reflector's side of a Watcher.
 type store struct{ *Watcher }

@@ -33,7 +33,7 @@ type bench struct {
 
 type scenario func(*bench, context.Context) error
 
-const defaultScenarios = "single,small,large,cluster,mixed,catalogue,databases,overlap,failover,override,calendar,webhook,cli"
+const defaultScenarios = "single,small,large,cluster,mixed,catalogue,databases,overlap,failover,hang,outage,churn,override,calendar,webhook,cli"
 
 var scenarios = map[string]scenario{
 	"single": func(b *bench, ctx context.Context) error { return b.measureEdges(ctx, "single", layout{targets: 1}) },
@@ -56,6 +56,9 @@ var scenarios = map[string]scenario{
 		return b.measureEdges(ctx, "databases", layout{targets: b.small, catalogue: true, databases: true})
 	},
 	"failover":     (*bench).measureFailover,
+	"hang":         (*bench).measureHang,
+	"outage":       (*bench).measureOutage,
+	"churn":        (*bench).measureChurn,
 	"overlap":      (*bench).measureOverlap,
 	"override":     (*bench).measureOverrides,
 	"calendar":     (*bench).measureCalendar,

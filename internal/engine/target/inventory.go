@@ -5,12 +5,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 // Inventory indexes objects, namespaces and sources. It is not safe for concurrent writes.
@@ -109,14 +111,15 @@ func (index byNamespace) remove(ref object.Ref) {
 
 func (inv *Inventory) unpair(o *object.Object) {
 	if o != nil && o.ScaleTarget != nil {
-		removeFrom(inv.autoscalers, o.TargetKey(), o)
+		removeFrom(&inv.autoscalers, o.TargetKey(), o)
 	}
 }
 
-func removeFrom[K, V comparable](index map[K][]V, key K, value V) {
-	index[key] = slices.DeleteFunc(slices.Clone(index[key]), func(v V) bool { return v == value })
-	if len(index[key]) == 0 {
-		delete(index, key)
+func removeFrom[K, V comparable](index *map[K][]V, key K, value V) {
+	if rest := lo.Without((*index)[key], value); len(rest) > 0 {
+		(*index)[key] = rest
+	} else {
+		shrink.Delete(index, key)
 	}
 }
 
@@ -140,11 +143,11 @@ func (inv *Inventory) RemoveSource(key source.Key) {
 	if s == nil {
 		return
 	}
-	delete(inv.sources, key)
+	shrink.Delete(&inv.sources, key)
 	if ref, ok := s.Named(); ok {
-		removeFrom(inv.naming, ref, s)
+		removeFrom(&inv.naming, ref, s)
 	} else {
-		removeFrom(inv.selecting, key.Namespace, s)
+		removeFrom(&inv.selecting, key.Namespace, s)
 	}
 }
 

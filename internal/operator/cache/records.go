@@ -7,6 +7,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/kube"
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 // record is the latest that is known of a target's record.
@@ -30,7 +31,7 @@ func (c *Cache) ForgetDeletedRecord(key object.Ref) bool {
 	if c.records[key].stored != nil {
 		return false
 	}
-	delete(c.records, key)
+	shrink.Delete(&c.records, key)
 	return true
 }
 
@@ -53,7 +54,7 @@ func (c *Cache) recordWatcher() *kube.Watcher {
 		},
 		Remove: func(name client.ObjectKey, version string) {
 			if key, ok := keys[name]; ok {
-				delete(keys, name)
+				shrink.Delete(&keys, name)
 				update(key, record{nil, version})
 			}
 		},
@@ -69,7 +70,7 @@ func (c *Cache) putWatchedRecord(key object.Ref, r record) bool {
 		return false
 	}
 	if c.records[key] = r; r.stored == nil && !c.watched() {
-		delete(c.records, key) // a standby makes no request whose answer could be late
+		shrink.Delete(&c.records, key) // a standby makes no request whose answer could be late
 	}
 	return true
 }

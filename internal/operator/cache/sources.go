@@ -11,6 +11,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/kube"
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 // Source is a Schedule, a ClusterSchedule or an Override, with its compiled spec.
@@ -103,7 +104,7 @@ func (c *Cache) replaceSource(key source.Key, next Source) (affected []object.Re
 		affected, wasUnknown = c.inventory.SelectedBy(old).Keys, old.State == source.Unknown
 	}
 	if next.Source == nil {
-		delete(c.sourceObjects, key)
+		shrink.Delete(&c.sourceObjects, key)
 		c.inventory.RemoveSource(key)
 		return affected, wasUnknown
 	}

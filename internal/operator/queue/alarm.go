@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/clock"
+
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 const (
@@ -54,12 +56,14 @@ func (a *Alarm[K]) SetEdge(key K, at time.Time, edge bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if old, ok := a.byKey[key]; ok {
-		delete(a.byKey, key)
-		if a.keysAt[old].Delete(key).Len() == 0 {
-			delete(a.keysAt, old)
+		keys := a.keysAt[old]
+		shrink.Delete(&keys, key)
+		if a.keysAt[old] = keys; len(keys) == 0 {
+			shrink.Delete(&a.keysAt, old)
 		}
 	}
 	if at.IsZero() {
+		shrink.Delete(&a.byKey, key)
 		return
 	}
 	// An instant centuries away does not fit in nanoseconds. A key that comes early only has its alarm set again.
@@ -151,9 +155,9 @@ func (a *Alarm[K]) enqueueDue(now time.Time) (next time.Time) {
 		}
 		a.enqueue(Edge, keys.UnsortedList()...)
 		for key := range keys {
-			delete(a.byKey, key)
+			shrink.Delete(&a.byKey, key)
 		}
-		delete(a.keysAt, i)
+		shrink.Delete(&a.keysAt, i)
 	}
 	return a.next
 }

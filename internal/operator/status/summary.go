@@ -10,6 +10,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/operator/cache"
 	"tidetable.dev/tidetable/internal/operator/queue"
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 const (
@@ -95,7 +96,7 @@ func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since t
 	}
 	sum.Changes, state.changes, state.waitingSince = state.changes, nil, time.Time{}
 	if len(keys) <= 1 { // it has nothing left to tell
-		delete(t.sources, key)
+		shrink.Delete(&t.sources, key)
 	}
 	return sum, stale
 }

@@ -16,6 +16,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 // Report is the state of one target, as its last reconcile left it.
@@ -153,14 +154,14 @@ func (t *Tracker) RefreshOverrides(key object.Ref) {
 func (t *Tracker) ForgetSource(key source.Key) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	delete(t.sources, key)
+	shrink.Delete(&t.sources, key)
 }
 
 // ForgetTarget drops the report of a target that no source selects.
 func (t *Tracker) ForgetTarget(key object.Ref) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	delete(t.reports, key)
+	shrink.Delete(&t.reports, key)
 }
 
 // refreshSoon waits the longer, the more targets there are to sum up.

@@ -245,12 +245,13 @@ func (r *Reconciler) forgetIfIdle(s *state, result *ledger.Result) {
 		return
 	}
 	if s.idleSince.IsZero() {
-		s.idleSince = now
+		s.idleSince = now.Truncate(time.Second) // so that many share an alarm
 	}
 	if until := s.idleSince.Add(forgetAfter); now.Before(until) {
 		r.alarm.Set(key, until)
 	} else if r.Cache.ForgetDeletedRecord(key) {
 		r.Tracker.ForgetTarget(key)
+		r.alarm.Set(key, time.Time{})
 		r.states.remove(key)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/operator/status"
+	"tidetable.dev/tidetable/internal/shrink"
 )
 
 // state is what the reconciler remembers of one target.
@@ -71,7 +72,7 @@ func (all *states) lock(key object.Ref, pauses int64) *state {
 func (all *states) remove(key object.Ref) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	delete(all.byKey, key)
+	shrink.Delete(&all.byKey, key)
 }
 
 func (all *states) keys(matches func(object.Ref) bool) []object.Ref {
