@@ -980,6 +980,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          raised:
+                            description: Raised counts the targets to which it added
+                              capacity.
+                            format: int32
+                            type: integer
                           readyTime:
                             description: ReadyTime is when all the capacity that the
                               change added was ready.
@@ -1035,6 +1040,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          raised:
+                            description: Raised counts the targets to which it added
+                              capacity.
+                            format: int32
+                            type: integer
                           readyTime:
                             description: ReadyTime is when all the capacity that the
                               change added was ready.
@@ -1671,6 +1681,11 @@ spec:
               clusterScoped:
                 description: ClusterScoped is true for a target that is in no namespace.
                 type: boolean
+              lastTimed:
+                description: LastTimed is the start of the window of the last of those.
+                  The steps of one ramp count as one raise.
+                format: date-time
+                type: string
               lead:
                 description: 'Lead is what `lead: auto` comes to.'
                 properties:
@@ -2701,6 +2716,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          raised:
+                            description: Raised counts the targets to which it added
+                              capacity.
+                            format: int32
+                            type: integer
                           readyTime:
                             description: ReadyTime is when all the capacity that the
                               change added was ready.
@@ -2756,6 +2776,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          raised:
+                            description: Raised counts the targets to which it added
+                              capacity.
+                            format: int32
+                            type: integer
                           readyTime:
                             description: ReadyTime is when all the capacity that the
                               change added was ready.

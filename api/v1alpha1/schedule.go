@@ -222,6 +222,10 @@ type Change struct {
 	// +optional
 	Targets int32 `json:"targets,omitempty"`
 
+	// Raised counts the targets to which it added capacity.
+	// +optional
+	Raised int32 `json:"raised,omitempty"`
+
 	// Values are those of that target, such as "replicas=10".
 	Values string `json:"values"`
 

@@ -54,6 +54,10 @@ type ScheduledTargetSpec struct {
 	// +optional
 	StartupTimes []metav1.Duration `json:"startupTimes,omitempty"`
 
+	// LastTimed is the start of the window of the last of those. The steps of one ramp count as one raise.
+	// +optional
+	LastTimed metav1.Time `json:"lastTimed,omitzero"`
+
 	// Lead is what `lead: auto` comes to.
 	// +optional
 	Lead AutoLead `json:"lead,omitzero"`

@@ -946,6 +946,7 @@ func (in *ScheduledTargetSpec) DeepCopyInto(out *ScheduledTargetSpec) {
 		*out = make([]v1.Duration, len(*in))
 		copy(*out, *in)
 	}
+	in.LastTimed.DeepCopyInto(&out.LastTimed)
 	in.Lead.DeepCopyInto(&out.Lead)
 	if in.Objects != nil {
 		in, out := &in.Objects, &out.Objects

@@ -709,6 +709,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          raised:
+                            description: Raised counts the targets to which it added
+                              capacity.
+                            format: int32
+                            type: integer
                           readyTime:
                             description: ReadyTime is when all the capacity that the
                               change added was ready.
@@ -764,6 +769,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          raised:
+                            description: Raised counts the targets to which it added
+                              capacity.
+                            format: int32
+                            type: integer
                           readyTime:
                             description: ReadyTime is when all the capacity that the
                               change added was ready.

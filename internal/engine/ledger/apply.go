@@ -33,7 +33,7 @@ func (e *Entry) apply(ctx context.Context, c Client, annotate bool) (result Resu
 		obs, done := &result.Observed, false
 		switch {
 		case obs.Blocked != "":
-			done = true
+			done, e.sawShort = true, false
 		case e.stale || !reloaded && e.anyWrittenByAnother(obs, result.At):
 			reloaded, err = true, e.reload(ctx, c, obs)
 		case e.deleted:
@@ -66,10 +66,12 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 		return false, nil
 	}
 	if obs.Unknown != nil && e.spec.Scheduled == nil && len(obs.overrides()) == 0 {
+		e.sawShort = false
 		return true, nil
 	}
 
 	if e.timeRaise(result); annotate || e.spec.Lead.Duration.Duration == 0 { // an edge has no time to look at other waves' leads
+		e.forgetStaleTimes(result)
 		e.updateLead(obs, now)
 	}
 
@@ -79,10 +81,12 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 	if len(writes) > 0 && !backingOff {
 		if e.beginChange(result, writes[0], revert); !e.waitsForWaves(result) {
 			e.change.Waited = e.spec.WaitingSince != nil
-			return false, e.write(ctx, c, result, desired, writes)
+			if err = e.write(ctx, c, result, desired, writes); err == nil {
+				return false, nil
+			}
 		}
 		e.checkCapacity(result)
-		return true, nil
+		return err == nil, err
 	}
 	if patch, due := e.annotator.nextAnnotation(result, desired, annotate); due {
 		return false, e.annotator.annotate(ctx, c, patch)
@@ -210,7 +214,7 @@ func (e *Entry) markApplied(result *Result, desired []object.Desired) {
 	if values != e.spec.Present.Values {
 		e.beginRaise(result, result.Change)
 	}
-	e.spec.Present.Values, e.spec.Present.Because, e.spec.Asleep = values, because, e.forecast.plan.Shape.Asleep(result.Answer.Values)
+	e.spec.Present.Values, e.spec.Present.Because, e.spec.Asleep = values, because, result.Sleeps(result.Answer, e.Records())
 	if result.Unknown == nil {
 		e.spec.Sources = e.spec.Sources[:0]
 	}

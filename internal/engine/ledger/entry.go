@@ -44,8 +44,6 @@ type Entry struct {
 	fight     fight
 	// awaited is the target of another wave that it last waited for.
 	awaited object.Ref
-	// sawShort is true once the capacity of the raise has been seen not to be ready.
-	sawShort bool
 }
 
 // Open starts from a stored record, or from nil.

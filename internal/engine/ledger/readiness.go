@@ -15,15 +15,9 @@ const (
 	recentRaises = 10
 	// crowdedEdge is the most that a write is late because of the others at its edge. That much counts as start-up time.
 	crowdedEdge = time.Minute
+	// staleAfter is how long start-up times may keep a target from ever being raised, and so timed, again.
+	staleAfter = 7 * 24 * time.Hour
 )
-
-// Capacity compares what is ready with what the present answer promises.
-type Capacity struct {
-	// Wanted is how many replicas or units are watched for; 0 if none.
-	Wanted int32
-	// Short is true while fewer are ready, and Late once their window has opened too.
-	Short, Late bool
-}
 
 // Raise returns a copy of the raise that the present answer made, or nil.
 func (e *Entry) Raise() *v1alpha1.Raise { return e.spec.Raise.DeepCopy() }
@@ -31,6 +25,9 @@ func (e *Entry) Raise() *v1alpha1.Raise { return e.spec.Raise.DeepCopy() }
 // beginRaise starts to time an answer that has just been applied, if it adds capacity. The change is nil if another operator wrote it.
 func (e *Entry) beginRaise(result *Result, change *Change) {
 	before, count, written := e.spec.Raise, result.Promised(result.Answer), change != nil && change.Raises
+	if written && count == 0 {
+		change.Raises = false
+	}
 	pending := before != nil && before.ReadyTime == nil
 	if !written && !e.spec.Asleep && pending && before.Count == count {
 		return // only the max has changed
@@ -47,8 +44,7 @@ func (e *Entry) beginRaise(result *Result, change *Change) {
 			raise.StartTime = microTime(due)
 		}
 	}
-	start, _ := e.forecast.plan.WindowStart(due, count)
-	raise.WindowStart = *microTime(start)
+	raise.WindowStart = *microTime(e.forecast.plan.WindowStart(due, count))
 	e.spec.Raise, e.sawShort, e.inherited = raise, result.Main.Ready < count, false
 	if written && !e.sawShort {
 		raise.ReadyTime, result.Ready = raise.WriteTime, raise // it was there already, which teaches nothing
@@ -62,22 +58,48 @@ func microTime(t time.Time) *metav1.MicroTime {
 // timeRaise notes when the capacity of the last raise is ready, and how long that took.
 func (e *Entry) timeRaise(result *Result) {
 	raise := e.spec.Raise
-	switch {
-	case raise == nil || raise.ReadyTime != nil || result.Main == nil:
+	if raise == nil || raise.ReadyTime != nil || result.Main == nil {
 		return
+	}
+	// Where readiness is not stored, the operator before may have seen it already.
+	doubtful := e.inherited && !e.storesReadiness(&result.Observed)
+	switch {
+	case result.Least() < raise.Count || result.Obstacle(e.Records()) != "": // what follows is not start-up
+		e.spec.Raise = nil
+	case doubtful && !e.sawShort && result.At.Sub(raise.WindowStart.Time) > plan.MaxAutoLead:
+		e.spec.Raise = nil
 	case result.Main.Ready < raise.Count:
 		e.sawShort = true
-		return
-	case !e.sawShort || raise.StartTime == nil || result.At.Before(raise.StartTime.Time):
-		e.spec.Raise = nil // nobody saw when
+	case !e.sawShort || raise.StartTime == nil || result.At.Before(raise.StartTime.Time): // nobody saw when
+		e.spec.Raise = nil
+	default:
+		if raise.ReadyTime = microTime(result.At); !doubtful {
+			result.Ready = raise
+			e.addStartupTime(raise)
+		}
+	}
+}
+
+func (e *Entry) addStartupTime(raise *v1alpha1.Raise) {
+	times, took := e.spec.StartupTimes, raise.ReadyTime.Sub(raise.StartTime.Time).Round(100*time.Millisecond)
+	window := metav1.NewTime(raise.WindowStart.Truncate(time.Second))
+	if last := len(times) - 1; last >= 0 && window.Equal(&e.spec.LastTimed) { // another step of the same ramp
+		times, took = times[:last], max(took, times[last].Duration)
+	}
+	times = append(times, metav1.Duration{Duration: took})
+	e.spec.StartupTimes, e.spec.LastTimed = slices.Clone(times[max(0, len(times)-recentRaises):]), window
+}
+
+// forgetStaleTimes starts over where one slow start has made the lead longer than the gaps between the windows.
+func (e *Entry) forgetStaleTimes(result *Result) {
+	if e.forecast == nil || !e.forecast.plan.Auto || len(e.spec.StartupTimes) == 0 {
 		return
 	}
-	raise.ReadyTime, result.Ready = microTime(result.At), raise
-	if e.inherited && !e.storesReadiness(&result.Observed) {
-		return // the operator before may have seen it ready long ago
+	if stale := e.spec.LastTimed.Add(staleAfter); result.At.Before(stale) {
+		result.requeueBy(stale, false)
+	} else if e.forecast.plan.HidesEveryDip(result.At, result.At.Add(staleAfter)) {
+		e.spec.StartupTimes, e.spec.LastTimed = nil, metav1.Time{}
 	}
-	times := append(e.spec.StartupTimes, metav1.Duration{Duration: result.At.Sub(raise.StartTime.Time).Round(100 * time.Millisecond)})
-	e.spec.StartupTimes = slices.Clone(times[max(0, len(times)-recentRaises):])
 }
 
 // storesReadiness reports whether a lead or a wave depends on it. Otherwise it is not worth a request, and goes with the next record.
@@ -94,23 +116,5 @@ func (w *workingRecord) updateLead(obs *Observed, now time.Time) {
 		w.spec.Lead = plan.New(plan.Subject{AutoLead: w.spec.Lead}, obs.RuleSets()).AutoLeadAfter(lead, now)
 	case obs.Unknown == nil:
 		w.spec.Lead = v1alpha1.AutoLead{}
-	}
-}
-
-// checkCapacity watches a count that a rule asks for, and any other from its raise until it is first ready.
-func (e *Entry) checkCapacity(result *Result) {
-	raise, waking := e.spec.Raise, result.Awaited != nil && e.spec.Asleep
-	pending := raise != nil && raise.ReadyTime == nil
-	if result.Answer == nil || result.Main == nil || !result.Answer.Floor && !pending && !waking {
-		return
-	}
-	wanted := result.Answer.Min
-	if result.Capacity = (Capacity{Wanted: wanted, Short: result.Main.Ready < wanted}); !result.Capacity.Short {
-		return
-	}
-	if start, due := e.forecast.plan.WindowStart(result.At, result.Main.Ready+1); start.After(result.At) {
-		result.requeueBy(start, false)
-	} else {
-		result.Capacity.Late = due
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
@@ -21,6 +23,15 @@ func (o *operator) ready(n int32) {
 	web := *o.Inventory.Object(fixture.Web)
 	web.Ready = n
 	o.Inventory.PutObject(&web)
+}
+
+func (o *operator) at(hour float64) ledger.Result {
+	o.now = fixture.Hour(hour)
+	return o.reconcile()
+}
+
+func (o *operator) count() int32 {
+	return o.Inventory.Object(fixture.Web).Fields.Int(object.Replicas, 0)
 }
 
 func (o *operator) restart() { o.entry = ledger.Open(o.entry.Key(), o.Record) }
@@ -105,17 +116,6 @@ func TestWithoutAutoBeingReadyCostsNoRecordButIsRemembered(t *testing.T) {
 	o.expectLead(11*time.Minute + 5*time.Second)
 }
 
-func TestCapacityIsLateOnlyInItsWindow(t *testing.T) {
-	o := newOperator(t, fixture.Web, web(2), office(build.Min(10)).Lead("30m").Linger("30m"))
-	o.ready(2)
-	if result := o.expect(8.5, "replicas=10"); result.Capacity.Late || !result.RequeueAt.Equal(fixture.Hour(9)) {
-		t.Errorf("in the lead the capacity is %+v until %v", result.Capacity, result.RequeueAt)
-	}
-	if !o.expect(9, "").Capacity.Late || o.expect(17.25, "").Capacity.Late {
-		t.Error("it is not late in the window, or is while it lingers")
-	}
-}
-
 // Whatever the start-up times and the restarts, a count rises only before its window and falls only after it.
 func TestALeadThatChangesNeverTakesCapacityBack(t *testing.T) {
 	for seed := range uint64(40) {
@@ -132,10 +132,119 @@ func TestALeadThatChangesNeverTakesCapacityBack(t *testing.T) {
 			}
 			o.reconcile()
 			before, minutes := count, o.now.Hour()%2*60+o.now.Minute()
-			count = o.Inventory.Object(fixture.Web).Fields.Int(object.Replicas, 0)
+			count = o.count()
 			if count < before && (minutes < 10 || minutes > 12) || minutes < 10 && count != 12 {
 				t.Fatalf("seed %d: at %v it went from %d to %d under the lead %+v", seed, o.now, before, count, o.Record.Spec.Lead)
 			}
 		}
+	}
+}
+
+func TestALeadThatBridgesEveryGapStartsOver(t *testing.T) {
+	o := newOperator(t, fixture.Web, web(2), build.Schedule("hourly").Target("Deployment", "web").Lead("auto").Rule("peak", build.Cron("0 * * * *", "30m"), build.Min(12)))
+	o.ready(2)
+	o.expect(0.75, "")
+	o.expect(1-5*minute+justAfter, "replicas=12")
+	o.ready(12)
+	o.at(1 + 24*minute) // one slow start of 29m
+	for h := 1.5; h < 24*14; h += 5 * minute {
+		o.at(h)
+		if o.ready(o.count()); o.count() == 2 {
+			return
+		}
+	}
+	t.Errorf("at 12 for 14 days; lead %v, times %v", o.Record.Spec.Lead.Duration, o.Record.Spec.StartupTimes)
+}
+
+func TestTimeUnderAnInvalidSourceIsNotStartUp(t *testing.T) {
+	o := newOperator(t, fixture.Web, web(2), office(build.Min(10)).Lead("auto"))
+	o.ready(2)
+	o.expect(8, "")
+	o.expect(9-5*minute+justAfter, "replicas=10")
+	fixture.Put(t, o.Inventory, office(build.Min(10)).Lead("auto").Linger("soon"))
+	o.expect(9-4.5*minute, "")
+	o.ready(10)
+	o.expect(9-4*minute, "")
+	fixture.Put(t, o.Inventory, office(build.Min(10)).Lead("auto"))
+	o.expect(11, "")
+	if lead := o.Record.Spec.Lead.Duration.Duration; lead > 5*time.Minute {
+		t.Errorf("ready in 1m, lead %v from %v", lead, o.Record.Spec.StartupTimes)
+	}
+}
+
+func TestAPausedOperatorLearnsNothing(t *testing.T) {
+	o := newOperator(t, fixture.Web, web(2), office(build.Min(10)).Lead("auto"))
+	o.ready(2)
+	o.expect(8, "")
+	o.expect(9-5*minute+justAfter, "replicas=10")
+	o.ready(10)
+	o.entry.MarkStale()
+	o.expect(11, "")
+	o.expectLead(5 * time.Minute)
+}
+
+func TestKeptDriftIsNotStartUp(t *testing.T) {
+	o := newOperator(t, fixture.Web, web(2), office(build.Min(10)).Lead("auto").KeepDrift())
+	o.ready(2)
+	o.expect(8, "")
+	o.expect(9-5*minute+justAfter, "replicas=10")
+	o.scale("4")
+	o.ready(4)
+	o.expect(10, "")
+	o.scale("10")
+	o.expect(14, "")
+	o.ready(10)
+	o.expect(14+minute, "")
+	o.expectLead(5 * time.Minute)
+}
+
+func TestAPauseOfAScaledObjectIsNotStartUp(t *testing.T) {
+	so := func() *build.ScaledObjectBuilder { return build.ScaledObject("web").Min(2).Max(20) }
+	o := newOperator(t, fixture.Web, web(2), so().Annotation("autoscaling.keda.sh/paused", "true"), office(build.Min(10)).Lead("auto"))
+	o.ready(2)
+	o.at(8)
+	o.expect(9-5*minute+justAfter, "minReplicaCount=10")
+	unpaused := *o.Inventory.Object(fixture.Ref("ScaledObject", "web"))
+	unpaused.Detail = ""
+	o.Inventory.PutObject(&unpaused)
+	o.at(14)
+	o.ready(10)
+	o.at(14 + minute)
+	o.expectLead(5 * time.Minute)
+}
+
+func TestARampThatHasBegunUnderAFixedLeadIsNotTakenBack(t *testing.T) {
+	o := newOperator(t, fixture.Web, web(2), office(build.Min(12)).Lead("30m").Ramp(), build.Schedule("all").Select("Deployment").Lead("auto").Rule("n", build.During("01:00-02:00"), build.Min(1)))
+	o.ready(2)
+	var most int32
+	for s := 0; s < 3600; s += 5 {
+		o.now = fixture.Hour(8).Add(time.Duration(s) * time.Second)
+		if s >= 45*60 { // the nodes come at 08:45
+			o.ready(o.count())
+		}
+		o.reconcile()
+		if o.count() < most {
+			t.Fatalf("at %v it went from %d to %d; lead %+v", o.now, most, o.count(), o.Record.Spec.Lead)
+		}
+		most = o.count()
+	}
+}
+
+func TestARampCountsAsOneRaise(t *testing.T) {
+	o := newOperator(t, fixture.Web, web(2), office(build.Min(12)).Lead("auto").Ramp())
+	o.ready(2)
+	o.at(1)
+	o.Record.Spec.StartupTimes = append(o.Record.Spec.StartupTimes, metav1.Duration{Duration: 4 * time.Minute})
+	o.restart()
+	samples := 0
+	for s := 0; s < 3600; s += 5 {
+		o.now = fixture.Hour(8).Add(time.Duration(s) * time.Second)
+		o.ready(o.count())
+		if o.reconcile().Ready != nil {
+			samples++
+		}
+	}
+	if lead := o.Record.Spec.Lead.Duration.Duration; lead < 4*time.Minute {
+		t.Errorf("one window gave %d samples, and yesterday's 4m is gone: lead %v", samples, lead)
 	}
 }

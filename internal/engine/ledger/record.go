@@ -29,6 +29,8 @@ type workingRecord struct {
 	// deleted is true if someone else deleted the record.
 	deleted  bool
 	handover handover
+	// sawShort is true while the capacity of the raise has been watched since it was last seen not to be ready.
+	sawShort bool
 	// inherited is true while the raise is one that another operator stored.
 	inherited bool
 	// resets counts how often the record was replaced by someone else's, which makes a forecast out of date.
@@ -63,7 +65,7 @@ func (w *workingRecord) SetStored(record *v1alpha1.ScheduledTarget) {
 
 // MarkStale has the record read again before the next patch. It is for a process that was paused, and may have been replaced.
 func (w *workingRecord) MarkStale() {
-	w.stale = true
+	w.stale, w.sawShort = true, false
 	w.handover.begin()
 }
 

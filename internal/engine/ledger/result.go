@@ -64,7 +64,7 @@ func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
 	if e.change == nil || e.change.Values != values {
 		e.change = &Change{Due: result.At, Revert: revert, Values: values, Causes: lo.Union(because, e.spec.Present.Because)}
 		e.change.Raises = !revert && result.Answer != nil && result.Answer.Min > result.Least()
-		e.spec.Asleep = e.spec.Asleep || !revert && result.StandsAsleep() && e.spec.Present.Values == ""
+		e.spec.Asleep = e.spec.Asleep || !revert && result.StandsAsleep()
 		record := e.field(first.Object, first.Field)
 		// What looks like drift may be another operator's release, or an original that a newer record has.
 		unrecorded := !first.Autoscaled && first.Live() != record.Original && first.Live() != record.Applied

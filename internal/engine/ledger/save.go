@@ -110,7 +110,7 @@ func (f *forecast) summarize(w *workingRecord, obs *Observed, now time.Time) {
 func sameRecord(stored, next *v1alpha1.ScheduledTargetSpec, withReadiness bool) bool {
 	aligned := *next
 	if !withReadiness {
-		aligned.Raise, aligned.StartupTimes = stored.Raise, stored.StartupTimes
+		aligned.Raise, aligned.StartupTimes, aligned.LastTimed = stored.Raise, stored.StartupTimes, stored.LastTimed
 	}
 	aligned.Objects = slices.Clone(next.Objects)
 	for i := range min(len(stored.Objects), len(next.Objects)) {

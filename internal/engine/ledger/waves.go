@@ -28,7 +28,8 @@ type Waves interface {
 func (c Cluster) Awaited(t target.Target, waking bool, last object.Ref, now time.Time) (object.Ref, bool) {
 	others, pending, order := c.HigherWaves(t), c.fallingAsleep, 1
 	if waking {
-		others, pending, order = c.LowerWaves(t), c.waking, -1
+		due := c.dueAwake(t, now)
+		others, pending, order = c.LowerWaves(t), func(other target.Target, now time.Time) bool { return c.waking(other, now, due) }, -1
 	}
 	awaits := func(key object.Ref) bool {
 		other := c.Target(key)
@@ -45,11 +46,21 @@ func (c Cluster) Awaited(t target.Target, waking bool, last object.Ref, now time
 	return object.Ref{}, false
 }
 
-func (c Cluster) waking(t target.Target, now time.Time) bool {
+// dueAwake is the start of a target's window, since a lower wave with less lead wakes only then. If no wait could last that long, it is now.
+func (c Cluster) dueAwake(t target.Target, now time.Time) time.Time {
+	if p := c.plan(t.Key, now).Plan; p != nil {
+		if start := p.WindowStart(now, 1); start.Sub(now) <= WaveTimeout {
+			return start
+		}
+	}
+	return now
+}
+
+func (c Cluster) waking(t target.Target, now, due time.Time) bool {
 	record := c.spec(t.Key)
 	if record.Asleep || t.StandsAsleep() {
-		p := c.plan(t.Key, now).Plan
-		return p != nil && !p.Shape.Asleep(p.At(now).Values)
+		p := c.plan(t.Key, now)
+		return p.Plan != nil && (!p.sleepsAt(now) || !p.sleepsAt(due))
 	}
 	return record.Raise != nil && record.Raise.Wakes && record.Raise.ReadyTime == nil && t.Main.Ready < record.Raise.Count
 }
@@ -59,9 +70,11 @@ func (c Cluster) fallingAsleep(t target.Target, now time.Time) bool {
 	if t.Main.Asleep() && t.Main.Ready == 0 {
 		return false
 	}
-	p := c.plan(t.Key, now).Plan
-	return p != nil && (p.Shape.Asleep(p.At(now).Values) || p.Shape.Asleep(p.At(now.Add(p.Linger)).Values))
+	p := c.plan(t.Key, now)
+	return p.Plan != nil && (p.sleepsAt(now) || p.sleepsAt(now.Add(p.Plan.Linger)))
 }
+
+func (p Planned) sleepsAt(at time.Time) bool { return p.Sleeps(p.Plan.At(at), p.Records) }
 
 // LeadOfHigherWaves sums the longest lead of each wave that waits for a target. Only what sleeps waits, or is waited for.
 func (c Cluster) LeadOfHigherWaves(t target.Target) time.Duration {
@@ -103,7 +116,7 @@ func (e *Entry) waitsForWaves(result *Result) bool {
 		return false
 	}
 	waking := e.spec.Asleep
-	if waking == e.forecast.plan.Shape.Asleep(result.Answer.Values) {
+	if waking == result.Sleeps(result.Answer, e.Records()) {
 		return false
 	}
 	since := lo.CoalesceOrEmpty(e.spec.WaitingSince, new(metav1.NewTime(result.At.Truncate(time.Second))))

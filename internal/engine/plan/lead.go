@@ -44,7 +44,7 @@ func (p *Plan) AutoLeadAfter(lead time.Duration, now time.Time) v1alpha1.AutoLea
 		if !now.Before(next.PreviousThrough.Time) {
 			next.Previous.Duration = 0
 		}
-		if through := now.Add(p.rampLead(before)).Truncate(time.Second).Add(time.Second); through.After(next.PreviousThrough.Time) {
+		if through := now.Add(max(p.Lead, p.rampLead(before))).Truncate(time.Second).Add(time.Second); through.After(next.PreviousThrough.Time) {
 			next.PreviousThrough.Time = through
 		}
 		next.Previous.Duration = max(next.Previous.Duration, before)
@@ -100,16 +100,22 @@ func (p *Plan) Unshifted() *Plan {
 	return &u
 }
 
-// WindowStart returns when a count that the plan gives at an instant is due without the lead. One that only lingers is not.
-func (p *Plan) WindowStart(at time.Time, count int32) (start time.Time, due bool) {
-	lead := p.LongestLead()
-	if lead == 0 && p.Linger == 0 {
-		return at, true
-	}
-	for _, step := range p.Unshifted().Steps(at, at.Add(lead+time.Second)) {
-		if step.Min >= count {
-			return step.At, true
+// Shifted reports whether the plan has a lead or a linger.
+func (p *Plan) Shifted() bool { return p.Lead > 0 || p.Auto || p.Linger > 0 }
+
+// WindowStart returns when a count that the plan gives at an instant is due without the lead.
+func (p *Plan) WindowStart(at time.Time, count int32) time.Time {
+	if lead := p.LongestLead(); lead > 0 {
+		for _, step := range p.Unshifted().Steps(at, at.Add(lead+time.Second)) {
+			if step.Min >= count {
+				return step.At
+			}
 		}
 	}
-	return at, false
+	return at
+}
+
+// HidesEveryDip reports whether only the lead and the linger keep the values the same over a range of time.
+func (p *Plan) HidesEveryDip(from, until time.Time) bool {
+	return len(Changes(p.Steps(from, until))) == 1 && len(Changes(p.Unshifted().Steps(from, until))) > 1
 }

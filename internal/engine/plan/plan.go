@@ -116,7 +116,7 @@ func (p *Plan) Scheduled(from, until time.Time) []Step {
 	for i, s := range segments {
 		steps[i] = Step{s.at, s.value}
 	}
-	if p.Lead > 0 || p.Auto || p.Linger > 0 {
+	if p.Shifted() {
 		return p.shift(steps, from, until)
 	}
 	return steps

@@ -54,6 +54,15 @@ func (t Target) Desired(a *plan.Answer, ahead *object.Ahead, records Records) []
 	return append(desired, count)
 }
 
+// Sleeps reports whether an answer would leave the target asleep. An obstacle or a guard may keep it up.
+func (t Target) Sleeps(a *plan.Answer, records Records) bool {
+	o, values := t.Settable(), a.Values
+	if guard := t.Guard().Live; guard.NoLowering {
+		values = guard.Limit(values, o.Kind.Values(o.Fields))
+	}
+	return o.Shape.Asleep(values) && (t.Autoscaler == nil || t.obstacles(records.Originals(o)).Sleep == "")
+}
+
 // desiredFields holds the fields that differ from their originals, or all.
 func desiredFields(o *object.Object, fields, original object.Fields, holdAll bool) []object.Desired {
 	desired := make([]object.Desired, 0, len(fields)+1)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -42,14 +43,17 @@ func (c Conditions) SetCapacity(sum *Summary) {
 
 // ReadyTime returns when all that a change in a history raised was ready, or nil.
 func (sum *Summary) ReadyTime(change *v1alpha1.Change) (ready *metav1.MicroTime) {
+	awaited := change.Raised
 	for _, raise := range sum.raises {
-		switch {
-		case raise.WriteTime.Before(&change.ScheduledTime) || change.ActualTime.Before(raise.WriteTime):
-		case raise.ReadyTime == nil:
+		if raise.WriteTime.Before(&change.ScheduledTime) || change.ActualTime.Before(raise.WriteTime) {
+			continue
+		}
+		if raise.ReadyTime == nil {
 			return nil
-		case ready == nil || ready.Before(raise.ReadyTime):
+		}
+		if awaited--; ready == nil || ready.Before(raise.ReadyTime) {
 			ready = raise.ReadyTime
 		}
 	}
-	return ready
+	return lo.Ternary(change.Raised > 0 && awaited <= 0, ready, nil) // a raise that has ended unready is no longer reported
 }

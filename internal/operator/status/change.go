@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -26,7 +27,7 @@ type Change struct {
 	At      time.Time
 	Failure string
 
-	targets int32
+	targets, raised int32
 	// crowded is true if many targets were written at the same time.
 	crowded bool
 }
@@ -50,7 +51,7 @@ func (b *burst) add(now time.Time) {
 // bySource gives each source whose rules caused the change a copy with those causes. Without causes, all sources get one.
 func (c Change) bySource(sources []*source.Source) map[source.Key]Change {
 	copies, causes := map[source.Key]Change{}, c.Causes
-	c.Causes, c.targets = nil, 1
+	c.Causes, c.targets, c.raised = nil, 1, lo.Ternary[int32](c.Raises && c.Failure == "", 1, 0)
 	for _, id := range causes {
 		key, own := source.ParseID(c.RecordNamespace, id), c
 		own.Causes = append(copies[key].Causes, id)
@@ -74,10 +75,10 @@ func addChange(changes []Change, c Change) []Change {
 	case i < 0:
 		return append(changes[max(0, len(changes)-maxChanges):], c)
 	case c.At.After(changes[i].At):
-		c.Due, c.targets = queue.Earliest(c.Due, changes[i].Due), changes[i].targets+1
+		c.Due, c.targets, c.raised = queue.Earliest(c.Due, changes[i].Due), changes[i].targets+1, changes[i].raised+c.raised
 		changes[i] = c
 	default:
-		changes[i].targets++
+		changes[i].targets, changes[i].raised = changes[i].targets+1, changes[i].raised+c.raised
 	}
 	return changes
 }
@@ -87,14 +88,14 @@ func (c Change) PrependTo(history []v1alpha1.Change) []v1alpha1.Change {
 	micro := func(t time.Time) metav1.MicroTime { return metav1.NewMicroTime(t.Truncate(time.Microsecond)) }
 	entry := v1alpha1.Change{
 		ScheduledTime: micro(c.Due), ActualTime: micro(c.At),
-		Target: c.Target.Qualified(), Targets: c.targets, Values: c.Values, Error: shorten(c.Failure, longestMessage),
+		Target: c.Target.Qualified(), Targets: c.targets, Raised: c.raised, Values: c.Values, Error: shorten(c.Failure, longestMessage),
 	}
 	if len(history) > 0 && history[0].ScheduledTime.Equal(&entry.ScheduledTime) {
-		targets := entry.Targets + max(history[0].Targets, 1)
+		targets, raised := entry.Targets+max(history[0].Targets, 1), entry.Raised+history[0].Raised
 		if entry.ActualTime.Before(&history[0].ActualTime) {
 			entry = history[0]
 		}
-		entry.Targets, entry.ReadyTime, history = targets, nil, history[1:]
+		entry.Targets, entry.Raised, entry.ReadyTime, history = targets, raised, nil, history[1:]
 	}
 	if entry.Targets == 1 {
 		entry.Targets = 0

@@ -32,7 +32,7 @@ func (r *Reconciler) watchReadiness(s *state, result *ledger.Result) {
 }
 
 func (r *Reconciler) checkReadiness(s *state, main *object.Object) {
-	if capacity := s.capacity.Load(); capacity != nil && main != nil && capacity.Short != (main.Ready < capacity.Wanted) {
+	if capacity := s.capacity.Load(); capacity != nil && main != nil && capacity.ChangesAt(main.Ready) {
 		r.edges.Enqueue(queue.Edge, main.Ref()) // the time of that reconcile is the ready time
 	}
 }

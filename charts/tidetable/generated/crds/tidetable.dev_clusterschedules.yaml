@@ -714,6 +714,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          raised:
+                            description: Raised counts the targets to which it added
+                              capacity.
+                            format: int32
+                            type: integer
                           readyTime:
                             description: ReadyTime is when all the capacity that the
                               change added was ready.
@@ -769,6 +774,11 @@ spec:
                           error:
                             description: Error is why the write failed.
                             type: string
+                          raised:
+                            description: Raised counts the targets to which it added
+                              capacity.
+                            format: int32
+                            type: integer
                           readyTime:
                             description: ReadyTime is when all the capacity that the
                               change added was ready.

@@ -83,6 +83,11 @@ spec:
               clusterScoped:
                 description: ClusterScoped is true for a target that is in no namespace.
                 type: boolean
+              lastTimed:
+                description: LastTimed is the start of the window of the last of those.
+                  The steps of one ramp count as one raise.
+                format: date-time
+                type: string
               lead:
                 description: 'Lead is what `lead: auto` comes to.'
                 properties:

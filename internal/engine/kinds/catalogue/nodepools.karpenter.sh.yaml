@@ -13,4 +13,3 @@ spec:
   count: {field: spec.replicas, whenAbsent: 0}
   unit: node
   readyCount: status.nodes
-  wave: -2
