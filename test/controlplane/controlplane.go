@@ -144,6 +144,12 @@ func (c *ControlPlane) start(ctx context.Context, o Options) (err error) {
 	return err
 }
 
+// StartScheduler runs kube-scheduler, which comes with kube-controller-manager, with further flags.
+func (c *ControlPlane) StartScheduler(args ...string) error {
+	_, err := c.Run(filepath.Join(c.binaries, "kube-scheduler"), append(args, "--kubeconfig="+c.Kubeconfig, "--secure-port=0", "--leader-elect=false")...)
+	return err
+}
+
 func (c *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 	etcd, peer := c.EtcdURL, "http://"+FreeAddress()
 	_, err := c.Run(filepath.Join(c.binaries, "etcd"), "--data-dir="+filepath.Join(c.Dir, "etcd"),

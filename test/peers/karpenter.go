@@ -3,7 +3,9 @@ package peers
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -37,4 +39,26 @@ func AskKarpenter(ctx context.Context, nodePool string, nodes int, instants []ti
 		}
 	}
 	return answers, nil
+}
+
+// StartKarpenter runs Karpenter with its KWOK provider, whose nodes need StartKWOK. Its metrics and health ports listen
+// on every interface and have no flag for their address, so it runs only where loopback is all there is: see Isolate.
+func StartKarpenter(ctx context.Context, c *controlplane.ControlPlane) error {
+	if !Isolated() {
+		return errors.New("two ports of Karpenter would listen beyond loopback: run it inside peers.Isolate")
+	}
+	b, err := KarpenterKWOK.Build(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.InstallCRDFiles(ctx, filepath.Join(b.Source, "pkg", "apis", "crds"), filepath.Join(b.Source, "kwok", "apis", "crds")); err != nil {
+		return err
+	}
+	probes := controlplane.FreeAddress()
+	p, err := c.RunCommand(c.Command(context.WithoutCancel(ctx), b.program("kwok"), "--disable-leader-election=true",
+		"--metrics-port="+controlplane.Port(controlplane.FreeAddress()), "--health-probe-port="+controlplane.Port(probes)))
+	if err != nil {
+		return err
+	}
+	return p.AwaitPage(ctx, "http://"+probes+"/readyz")
 }

@@ -1,5 +1,5 @@
-// Package peers builds and runs the real controllers of Karmada and KEDA on loopback control planes, and runs
-// Karpenter's budget code and Argo CD's engine. Each is pinned in a module of its own under tools/.
+// Package peers builds and runs the real controllers of Karmada, KEDA, Karpenter and KWOK on loopback control planes,
+// and runs Karpenter's budget code and Argo CD's engine. Each is pinned in a module of its own under tools/.
 package peers
 
 import (
@@ -12,15 +12,18 @@ import (
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
-// Tool is a module under tools/.
-type Tool struct{ name, upstream string }
+// Tool is a module under tools/, and the pattern of the programs to build in it.
+type Tool struct{ name, upstream, programs string }
 
 // The tools.
 var (
-	ArgoCD    = Tool{"argocd", "github.com/argoproj/argo-cd/gitops-engine"}
-	Karmada   = Tool{"karmada", "github.com/karmada-io/karmada"}
-	KEDA      = Tool{"keda", "github.com/kedacore/keda/v2"}
-	Karpenter = Tool{"karpenter", "sigs.k8s.io/karpenter"}
+	ArgoCD    = Tool{"argocd", "github.com/argoproj/argo-cd/gitops-engine", "tool"}
+	Karmada   = Tool{"karmada", "github.com/karmada-io/karmada", "tool"}
+	KEDA      = Tool{"keda", "github.com/kedacore/keda/v2", "tool"}
+	Karpenter = Tool{"karpenter", "sigs.k8s.io/karpenter", "."}
+	KWOK      = Tool{"kwok", "sigs.k8s.io/kwok", "tool"}
+	// KarpenterKWOK is the whole controller, which takes much longer to build than the budget code.
+	KarpenterKWOK = Tool{"karpenter", "sigs.k8s.io/karpenter", "sigs.k8s.io/karpenter/kwok"}
 )
 
 // Build is a tool that is ready to run.
@@ -35,7 +38,7 @@ type Build struct {
 func (t Tool) Build(ctx context.Context) (b Build, err error) {
 	module := filepath.Join(controlplane.Root, "tools", t.name)
 	b.Programs, err = controlplane.Cached(filepath.Join("peers", t.name), func(dir string) error {
-		_, err := controlplane.Output(exec.CommandContext(ctx, "go", "build", "-C", module, "-ldflags=-s -w", "-o", dir+"/", "tool"))
+		_, err := controlplane.Output(exec.CommandContext(ctx, "go", "build", "-C", module, "-ldflags=-s -w", "-o", dir+"/", t.programs))
 		return err
 	})
 	if err != nil {
