@@ -77,9 +77,11 @@ func appName(i int) string { return fmt.Sprint("app-", i) }
 
 func (r readiness) measure(b *bench, ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
-	// Under the default rate limits, one contender's pods would queue behind another's.
 	f, err := b.startFleet(ctx, layout{}, controlplane.Options{
-		Controllers: []string{"deployment", "replicaset", "nodelifecycle", "horizontalpodautoscaling"}, ControllerManagerArgs: unlimited,
+		Controllers: []string{"deployment", "replicaset", "nodelifecycle", "horizontalpodautoscaling"},
+		// Under the default rate limits, one contender's pods would queue behind another's.
+		ControllerManagerArgs: unlimited,
+		APIServerArgs:         peers.KWOKAPIServerArgs,
 	})
 	if err != nil {
 		cancel()

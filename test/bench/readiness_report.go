@@ -43,7 +43,8 @@ func (t *trial) outcomes(namespace string, start time.Time) (outcomes []outcome)
 			return r.written.Before(start.Add(-t.gap())) || r.written.After(start.Add(windowLength))
 		})
 		if len(raises) != 1 || raises[0].ready.IsZero() {
-			log.Printf("  %s missed the window at %s: its raises were %v", key, start.Format(time.TimeOnly), raises)
+			log.Printf("  %s missed the window at %s: raised at %v", key, start.Format(time.TimeOnly),
+				each(raises, func(r raise) string { return r.written.Format(time.TimeOnly) }))
 			continue
 		}
 		outcomes = append(outcomes, outcome{raises[0], start})

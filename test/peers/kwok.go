@@ -13,6 +13,10 @@ import (
 	"tidetable.dev/tidetable/test/controlplane"
 )
 
+// KWOKAPIServerArgs are flags that KWOK needs on etcd 3.4. Without them the API server takes KWOK's watches for streamed
+// lists, which that etcd cannot serve, and KWOK sees a new pod only when it lists again.
+var KWOKAPIServerArgs = []string{"--feature-gates=WatchList=false"}
+
 // Kubelets is a running KWOK, which stands in for the kubelet of every Node.
 type Kubelets struct {
 	cluster *controlplane.ControlPlane
