@@ -203,11 +203,12 @@ func (t *trial) awaitReplicas(ctx context.Context, namespace string, replicas in
 	})
 }
 
-// teach raises the Deployments of lead: auto with Overrides, under Schedules whose window stays closed.
+// teach raises the Deployments of lead: auto with Overrides, under Schedules whose window stays closed. They have no lead
+// yet: under lead: auto, the edges in the five minutes after the first timed raise would keep the first lead.
 func (t *trial) teach(ctx context.Context) error {
 	namespace := autoLead.namespace
 	err := t.forEachWorkload(ctx, func(ctx context.Context, i int) error {
-		return t.cluster.ApplyObjects(ctx, raisingSchedule(appName(i), onSale).Namespace(namespace).Lead("auto").Manifest())
+		return t.cluster.ApplyObjects(ctx, raisingSchedule(appName(i), onSale).Namespace(namespace).Manifest())
 	})
 	if err != nil {
 		return err
