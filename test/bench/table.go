@@ -29,7 +29,7 @@ func (t *table) print(w io.Writer) {
 	fmt.Fprintf(w, "\n| Scenario | Measure | Result: median (range) | Goal |\n|---|---|---|---|\n%s\n\n", strings.Join(t.rows, "\n"))
 	fmt.Fprintf(w, "Hardware: %s, shared by everything measured. %s %s/%s", hardware(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	if t.kubernetes != "" {
-		fmt.Fprintf(w, ", Kubernetes %s on loopback with etcd on disk and no nodes", t.kubernetes)
+		fmt.Fprintf(w, ", Kubernetes %s on loopback with etcd on disk", t.kubernetes)
 	}
 	fmt.Fprintf(w, ".\nCommand: `%s`\n", strings.Join(append([]string{"go run ./test/bench"}, os.Args[1:]...), " "))
 }
