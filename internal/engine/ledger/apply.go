@@ -75,6 +75,9 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 		e.updateLead(obs, now)
 	}
 
+	if annotate { // the record that follows must announce nothing for now that this did not write
+		e.dropPassedForecast(now)
+	}
 	desired := e.desired(result)
 	writes, revert := e.writes(desired, result.Answer)
 	backingOff := len(writes) > 0 && revert && e.fight.backingOff(now)

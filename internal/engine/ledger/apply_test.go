@@ -180,3 +180,11 @@ func TestAServiceThatIsChangedWhileAsleepForgetsItsLoadBalancer(t *testing.T) {
 		t.Errorf("it is still held: %+v", o.Record)
 	}
 }
+
+func TestTheLastDatedBudgetGoesWithItsWindow(t *testing.T) {
+	o := newOperator(t, fixture.Ref("NodePool", "general"), build.NodePool("general").Budgets(build.Budget{Nodes: "20%"}),
+		build.ClusterSchedule("freeze").Target("NodePool", "general").Rule("once", build.Between(fixture.Hour(9), fixture.Hour(17)), build.Disruption("0")))
+	o.expect(8, `budgets=[{"nodes":"20%"},{"duration":"8h0m0s","nodes":"0","schedule":"0 9 1 3 *"}]`)
+	o.expect(9, "")
+	o.expect(17, `budgets=[{"nodes":"20%"}]`)
+}

@@ -53,6 +53,13 @@ func (e *Entry) updateForecast(obs *Observed, now time.Time) {
 	e.forecast = f
 }
 
+// dropPassedForecast has the target planned again once a step has passed, since there is then room to announce another.
+func (e *Entry) dropPassedForecast(now time.Time) {
+	if e.forecast != nil && len(plan.StepsFrom(e.forecast.steps, now)) < len(e.forecast.steps) {
+		e.forecast = nil
+	}
+}
+
 func (w *workingRecord) subject(obs *Observed) plan.Subject {
 	subject := obs.Subject(w.Records())
 	subject.AutoLead = w.spec.Lead

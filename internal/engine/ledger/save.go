@@ -44,9 +44,7 @@ func (e *Entry) SaveRecord(ctx context.Context, c Client, result *Result) (done 
 func (e *Entry) nextRecord(obs *Observed, now time.Time) *v1alpha1.ScheduledTarget {
 	e.unshare()
 	if obs.Settable() != nil {
-		if len(plan.StepsFrom(e.forecast.steps, now)) < len(e.forecast.steps) { // a step has passed, so there is room for another
-			e.forecast = nil
-		}
+		e.dropPassedForecast(now)
 		e.updateForecast(obs, now)
 		e.forecast.announce(&e.workingRecord, obs, now)
 		e.forecast.summarize(&e.workingRecord, obs, now)
