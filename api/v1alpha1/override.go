@@ -64,7 +64,7 @@ type OverrideStatus struct {
 	Phase OverridePhase `json:"phase,omitempty"`
 
 	// Conditions are Ready, which is true while the Override is active and its capacity is up, Finished and,
-	// while they apply, Stalled, Contested and Warning.
+	// while they apply, Stalled, Contested, Warning, Paused and DryRun.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -99,6 +99,7 @@ type OverrideStatus struct {
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Targets",type=integer,JSONPath=`.status.targets`
 // +kubebuilder:printcolumn:name="Ends",type=string,JSONPath=`.status.endTime`
+// +kubebuilder:printcolumn:name="Author",type=string,priority=1,JSONPath=`.metadata.annotations.tidetable\.dev/author`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Override struct {

@@ -19,6 +19,8 @@ const (
 	OriginalsAnnotation = "tidetable.dev/originals"
 	// WaveAnnotation gives a target its place in its namespace's order of waking, lowest first.
 	WaveAnnotation = "tidetable.dev/wave"
+	// AuthorAnnotation names the user who made an Override or a pause. The chart's policy lets nobody name another.
+	AuthorAnnotation = "tidetable.dev/author"
 	// AllowDataLossAnnotation, set to "true" on a target, lifts its guards.
 	AllowDataLossAnnotation = "tidetable.dev/allow-data-loss"
 	// DefaultNamespace is where the operator is installed unless another namespace is chosen.
@@ -34,6 +36,10 @@ const (
 	KindSpannerAutoscaler = "SpannerAutoscaler"
 	KindScheduledTarget   = "ScheduledTarget"
 	KindTargetKind        = "TargetKind"
+	KindPause             = "Pause"
+	KindClusterPause      = "ClusterPause"
+
+	KindPublicClusterSchedule = "PublicClusterSchedule"
 )
 
 // Condition types.
@@ -48,6 +54,10 @@ const (
 	ConditionContested = "Contested"
 	// ConditionWarning is present while a valid object probably does not do what was meant.
 	ConditionWarning = "Warning"
+	// ConditionPaused is present while a pause keeps any of a source's targets as they are.
+	ConditionPaused = "Paused"
+	// ConditionDryRun is present while the operator writes no target. It says what would have been written.
+	ConditionDryRun = "DryRun"
 	// ConditionFinished is true once an Override has ended.
 	ConditionFinished = "Finished"
 )
@@ -68,6 +78,9 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&SpannerAutoscaler{}, &SpannerAutoscalerList{},
 		&ScheduledTarget{}, &ScheduledTargetList{},
 		&TargetKind{}, &TargetKindList{},
+		&Pause{}, &PauseList{},
+		&ClusterPause{}, &ClusterPauseList{},
+		&PublicClusterSchedule{}, &PublicClusterScheduleList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -100,7 +100,7 @@ type ScheduleStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready, CapacityReady and, while they apply, Stalled, Contested and Warning.
+	// Conditions are Ready, CapacityReady and, while they apply, Stalled, Contested, Warning, Paused and DryRun.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -232,6 +232,10 @@ type Change struct {
 	// Error is why the write failed.
 	// +optional
 	Error string `json:"error,omitempty"`
+
+	// DryRun is true if it was not written, since the operator ran with --dry-run.
+	// +optional
+	DryRun bool `json:"dryRun,omitempty"`
 }
 
 // Schedule holds rules for targets in its own namespace.

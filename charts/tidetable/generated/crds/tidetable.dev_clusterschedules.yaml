@@ -614,7 +614,7 @@ spec:
                 x-kubernetes-list-type: atomic
               conditions:
                 description: Conditions are Ready, CapacityReady and, while they apply,
-                  Stalled, Contested and Warning.
+                  Stalled, Contested, Warning, Paused and DryRun.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -711,6 +711,10 @@ spec:
                               or failed.
                             format: date-time
                             type: string
+                          dryRun:
+                            description: DryRun is true if it was not written, since
+                              the operator ran with --dry-run.
+                            type: boolean
                           error:
                             description: Error is why the write failed.
                             type: string
@@ -771,6 +775,10 @@ spec:
                               or failed.
                             format: date-time
                             type: string
+                          dryRun:
+                            description: DryRun is true if it was not written, since
+                              the operator ran with --dry-run.
+                            type: boolean
                           error:
                             description: Error is why the write failed.
                             type: string

@@ -29,6 +29,10 @@ spec:
     - jsonPath: .status.endTime
       name: Ends
       type: string
+    - jsonPath: .metadata.annotations.tidetable\.dev/author
+      name: Author
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -318,7 +322,7 @@ spec:
               conditions:
                 description: |-
                   Conditions are Ready, which is true while the Override is active and its capacity is up, Finished and,
-                  while they apply, Stalled, Contested and Warning.
+                  while they apply, Stalled, Contested, Warning, Paused and DryRun.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -609,7 +609,7 @@ spec:
                 x-kubernetes-list-type: atomic
               conditions:
                 description: Conditions are Ready, CapacityReady and, while they apply,
-                  Stalled, Contested and Warning.
+                  Stalled, Contested, Warning, Paused and DryRun.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -706,6 +706,10 @@ spec:
                               or failed.
                             format: date-time
                             type: string
+                          dryRun:
+                            description: DryRun is true if it was not written, since
+                              the operator ran with --dry-run.
+                            type: boolean
                           error:
                             description: Error is why the write failed.
                             type: string
@@ -766,6 +770,10 @@ spec:
                               or failed.
                             format: date-time
                             type: string
+                          dryRun:
+                            description: DryRun is true if it was not written, since
+                              the operator ran with --dry-run.
+                            type: boolean
                           error:
                             description: Error is why the write failed.
                             type: string
