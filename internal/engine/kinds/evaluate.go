@@ -78,7 +78,7 @@ func (c *checks) evaluate(o *object.Object, raw object.Raw) {
 		o.Guard = c.guardOf(o, self)
 	}
 	if !o.Kind.Autoscaler {
-		o.Ready = c.readyOf(o, raw, self)
+		o.Ready, o.Requests = c.readyOf(o, raw, self), requestsOf(o, raw)
 	}
 }
 

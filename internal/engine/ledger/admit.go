@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 )
@@ -39,8 +41,15 @@ func Admit(obs Observed, record *v1alpha1.ScheduledTarget, d *object.Deploy, now
 	}
 
 	result := &Result{Observed: obs, At: now}
-	desired := slices.DeleteFunc(e.desired(result), func(field object.Desired) bool { return field.Object != o })
+	desired := e.desired(result)
+	if result.Paused = obs.Pause.LastsAt(now); result.Paused {
+		desired = e.heldFields(&obs)
+	}
+	desired = slices.DeleteFunc(desired, func(field object.Desired) bool { return field.Object != o })
 	kept := e.kept(d, desired)
+	if result.Paused {
+		kept = keptWhilePaused(d, desired)
+	}
 	for _, field := range d.Exported {
 		warnings = append(warnings, fmt.Sprintf("%s was held at %s when this manifest was exported, so its original, %s, applies; "+
 			"to declare that value, remove the annotation %s from the manifest",
@@ -87,6 +96,18 @@ func (e *Entry) kept(d *object.Deploy, desired []object.Desired) []object.Desire
 	return held
 }
 
+// keptWhilePaused returns every field that the deploy changes, if any is held: even at a count that was scaled by hand
+// since, and with the other bound, which might not be valid beside it. During a pause, a person's own edit takes effect.
+func keptWhilePaused(d *object.Deploy, fields []object.Desired) (kept []object.Desired) {
+	held := false
+	for _, field := range fields {
+		if field.Live() != d.New.Fields.With(d.Declared...).Get(field.Field).Value {
+			held, kept = held || field.Held, append(kept, object.Desired{Object: field.Object, Field: field.Field, Value: field.Live(), Autoscaled: field.Autoscaled})
+		}
+	}
+	return lo.Ternary(held && !d.ByHand && d.New.Skip == "", kept, nil)
+}
+
 func (e *Entry) waitsToWake(d *object.Deploy) bool {
 	return e.spec.Asleep && e.spec.WaitingSince != nil && d.Old.Asleep()
 }
@@ -99,6 +120,10 @@ func (e *Entry) heldWarning(result *Result, held object.Desired) string {
 	value, original := held.Value, shorten(e.field(held.Object, held.Field).Original)
 	if held.Autoscaled {
 		value = held.Live()
+	}
+	if result.Paused {
+		return fmt.Sprintf("%s stays at %s while Tidetable is paused (%s); %s is the original from now on",
+			held.Field, shorten(held.Live()), result.Pause.Describe(time.UTC), original)
 	}
 	until, then := "", original+" is the original from now on"
 	if at, next := e.nextChange(result, held); !at.IsZero() {

@@ -58,7 +58,9 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 		}
 		return false, err
 	}
-	if found, err := e.releaseFormerField(ctx, c, obs, latest); found {
+	if result.Paused = obs.Pause.LastsAt(now); result.Paused {
+		result.requeueBy(obs.Pause.Until, true)
+	} else if found, err := e.releaseFormerField(ctx, c, obs, latest); found {
 		return false, err
 	}
 	learner{&e.workingRecord, obs, now, latest}.learn()
@@ -68,6 +70,9 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 	if obs.Unknown != nil && e.spec.Scheduled == nil && len(obs.overrides()) == 0 {
 		e.sawShort = false
 		return true, nil
+	}
+	if result.Paused {
+		return e.stayPaused(ctx, c, result, annotate)
 	}
 
 	if e.timeRaise(result); annotate || e.spec.Lead.Duration.Duration == 0 { // an edge has no time to look at other waves' leads
@@ -83,7 +88,7 @@ func (e *Entry) step(ctx context.Context, c Client, result *Result, annotate boo
 	backingOff := len(writes) > 0 && revert && e.fight.backingOff(now)
 	if len(writes) > 0 && !backingOff {
 		if e.beginChange(result, writes[0], revert); !e.waitsForWaves(result) {
-			e.change.Waited = e.spec.WaitingSince != nil
+			e.change.Waited = e.spec.WaitingSince != nil || e.wasPaused
 			if err = e.write(ctx, c, result, desired, writes); err == nil {
 				return false, nil
 			}
@@ -205,7 +210,7 @@ func (e *Entry) markApplied(result *Result, desired []object.Desired) {
 	if e.change != nil && !e.change.Written.IsZero() {
 		result.Change = e.change
 	}
-	e.change, e.spec.WaitingSince = nil, nil
+	e.change, e.spec.WaitingSince, e.wasPaused = nil, nil, false
 	result.Fighting = e.fight.reported(now)
 	if result.Fighting {
 		result.requeueBy(e.fight.end(), false)

@@ -44,6 +44,8 @@ type Entry struct {
 	fight     fight
 	// awaited is the target of another wave that it last waited for.
 	awaited object.Ref
+	// wasPaused is true from a pause until the target has its values again.
+	wasPaused bool
 }
 
 // Open starts from a stored record, or from nil.

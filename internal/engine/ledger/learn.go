@@ -67,10 +67,10 @@ func (l learner) learnObject(o *object.Object) {
 		live.declared = live.Writer == object.Declarer || replaced && live.Writer == object.Nobody
 		// A step that is due may have been written just before a crash, and overwritten since. A write through
 		// /scale has no timestamp, so only the generation can show that there was no room for both.
-		if count && dueToHold(live.record, l.now) && (recreated || o.Generation > r.Generation+1) {
+		if count && dueToHold(live.record, l.obs.writableUntil(l.now)) && (recreated || o.Generation > r.Generation+1) {
 			live.record.Held = true
 		}
-		if count && l.obs.Autoscaler == nil && dueToAutoscale(live.record, l.now) { // the autoscaler went before the step was recorded
+		if count && l.obs.Autoscaler == nil && dueToAutoscale(live.record, l.obs.writableUntil(l.now)) { // the autoscaler went before the step was recorded
 			live.record.Held = true
 		}
 		before := live.record.Original

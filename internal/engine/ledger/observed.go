@@ -17,6 +17,8 @@ type Observed struct {
 	FormerAutoscalers []*object.Object
 	// Unknown is a source in the record that cannot be evaluated now, or nil.
 	Unknown *source.Source
+	// Pause is the one that ends last, or nil. It may have lapsed.
+	Pause *source.Pause
 	// Waves is nil in a namespace without any.
 	Waves Waves
 	// Blocked says why the target cannot be written at all, or is "".
@@ -25,7 +27,7 @@ type Observed struct {
 
 // Observe reads a target. Its record may be empty.
 func Observe(inv *target.Inventory, key object.Ref, record *v1alpha1.ScheduledTargetSpec) Observed {
-	obs := Observed{Target: inv.Target(key), RecordNamespace: inv.RecordNamespace(key)}
+	obs := Observed{Target: inv.Target(key), RecordNamespace: inv.RecordNamespace(key), Pause: inv.Pause(key.Namespace)}
 	if obs.Main != nil && obs.Main.Kind.UsesScale() && obs.Main.Fields[0].Value == "" {
 		obs.Main = nil
 		if obs.Autoscaler == nil && len(obs.Sources) > 0 {

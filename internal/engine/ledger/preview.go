@@ -3,12 +3,14 @@ package ledger
 import (
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/window"
 )
 
 // Cluster is an inventory with the stored records.
@@ -44,10 +46,20 @@ type Planned struct {
 	Awaited *object.Ref
 }
 
-// Preview plans a target without writing anything.
+// Preview plans a target without writing anything. Its Pause is nil unless that lasts.
 func (c Cluster) Preview(key object.Ref, now time.Time) Planned {
 	p := c.plan(key, now)
-	if record := c.spec(key); record.WaitingSince != nil {
+	if !p.Pause.LastsAt(now) {
+		p.Pause = nil
+	} else if p.Plan != nil {
+		var written []*plan.Rule
+		if o := p.Settable(); o.Kind.Ahead != nil {
+			written = o.Kind.Ahead.Ceilings(o.Name, o.Fields)
+		}
+		since := lo.Earliest(now.Truncate(time.Second), lo.Ternary(p.Pause.Since.IsZero(), now, p.Pause.Since)) // the API server's clock may be ahead
+		p.Plan.Pause(p.Pause.Key.ID(), window.Between(since, p.Pause.Until), p.LiveValues(p.Records), written)
+	}
+	if record := c.spec(key); record.WaitingSince != nil && p.Pause == nil {
 		if awaited, waits := c.Awaited(p.Target, record.Asleep, object.Ref{}, now); waits {
 			p.Awaited = &awaited
 		}

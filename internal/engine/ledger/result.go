@@ -8,6 +8,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/target"
 )
 
 // Result is the state in which Apply leaves a target.
@@ -15,7 +16,7 @@ type Result struct {
 	Observed
 	// At is the instant for which the answer holds.
 	At time.Time
-	// Answer is nil where there is none: the target is missing, blocked or left as it is.
+	// Answer is nil where there is none: the target is missing, blocked, paused or left as it is.
 	Answer   *plan.Answer
 	Original plan.Values
 	// Change was completed or, beside an error, attempted. It is nil if none was needed.
@@ -23,6 +24,10 @@ type Result struct {
 	// RequeueAt is when to apply again, or zero. Edge is true if the answer changes then.
 	RequeueAt time.Time
 	Edge      bool
+	// Paused is true while the Pause lasts.
+	Paused bool
+	// Unwritten are the values that a dry run would have given the target, if it has others.
+	Unwritten string
 	// Fighting is true while reverts are being slowed down.
 	Fighting bool
 	// Awaited is a target of another wave for which this one waits, or nil.
@@ -34,6 +39,12 @@ type Result struct {
 	Unannotated string
 
 	steps []plan.Step // the present one and those that are announced
+}
+
+// ReplicasSaved is how far the target is below its original count or min; negative if above. It must have a settable object.
+func (r *Result) ReplicasSaved(records target.Records) int32 {
+	o := r.Settable()
+	return plan.ReplicasSaved(o.Kind.Values(records.Originals(o)).Min, r.LiveValues(records).Min, r.SwitchedOff(records))
 }
 
 func (r *Result) requeueBy(t time.Time, edge bool) {
@@ -49,20 +60,25 @@ type Change struct {
 	Written time.Time
 	// Planned is true at an edge, and false where an edit or someone else's write called for the change.
 	Planned bool
-	// Revert is true where a held value is put back.
-	Revert bool
-	// Raises is true if it adds capacity, and Waited if it waited for another wave.
+	// Revert is true where a held value is put back. Manager is then the field manager that had changed it, if any is known.
+	Revert  bool
+	Manager string
+	// DryRun is true if it only would have been written.
+	DryRun bool
+	// Raises is true if it adds capacity, and Waited if it waited for another wave or for the end of a pause.
 	Raises, Waited bool
-	Values         string
-	// Causes are the IDs of the rules that start or stop deciding.
-	Causes []string
+	// From and Values are the target's before and after.
+	From, Values string
+	// Because has the IDs of the rules that decide, and Causes also of those that stop deciding.
+	Because, Causes []string
 }
 
 // beginChange starts the change that a write is the first of, unless it is under way.
 func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
 	values, because := e.forecast.describe(result.Answer)
 	if e.change == nil || e.change.Values != values {
-		e.change = &Change{Due: result.At, Revert: revert, Values: values, Causes: lo.Union(because, e.spec.Present.Because)}
+		e.change = &Change{Due: result.At, Revert: revert, Values: values, Because: because, Causes: lo.Union(because, e.spec.Present.Because)}
+		e.change.From, e.change.Manager = e.liveValues(result, first.Object), first.Object.Fields.Get(first.Field).Manager
 		e.change.Raises = !revert && result.Answer != nil && result.Answer.Min > result.Least()
 		e.spec.Asleep = e.spec.Asleep || !revert && result.StandsAsleep()
 		record := e.field(first.Object, first.Field)
@@ -76,4 +92,14 @@ func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
 		}
 	}
 	result.Change = e.change
+}
+
+// liveValues describes what a write changes: the target or, if that is right already, the count under its autoscaler.
+func (e *Entry) liveValues(result *Result, written *object.Object) string {
+	if o := result.Settable(); o != nil && result.Answer != nil {
+		if live := result.LiveValues(e.Records()); written == o || !live.Equal(result.Answer.Values) {
+			return o.Shape.Format(live)
+		}
+	}
+	return written.Shape.Format(written.Kind.Values(written.Fields))
 }

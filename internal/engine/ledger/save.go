@@ -17,7 +17,7 @@ import (
 func (e *Entry) SaveRecord(ctx context.Context, c Client, result *Result) (done bool, err error) {
 	obs := &result.Observed
 	switch {
-	case obs.Blocked != "" || obs.Unknown != nil && result.Answer == nil:
+	case obs.Blocked != "" || obs.Unknown != nil && result.Answer == nil || result.Paused && e.storedHasOriginals():
 		return true, nil
 	case !obs.chosen() && e.stored == nil:
 		e.spec = &v1alpha1.ScheduledTargetSpec{}

@@ -12,6 +12,8 @@ type Deploy struct {
 	Declared Fields
 	// Exported are held values in a manifest that was exported from the cluster. Declared has their originals instead.
 	Exported Fields
+	// ByHand is true for a person's edit with kubectl, which has no manifest.
+	ByHand bool
 
 	originals Originals
 	managers  []manager
@@ -28,7 +30,7 @@ func (k *Kind) ReadDeploy(stored, proposed []byte, fieldManager string) (*Deploy
 	if err != nil {
 		return nil, err
 	}
-	d := &Deploy{Old: k.trim(before), New: k.trim(after), managers: managersOf(after)}
+	d := &Deploy{Old: k.trim(before), New: k.trim(after), managers: managersOf(after), ByHand: fieldManager == "kubectl-edit" || fieldManager == "kubectl-patch"}
 	d.originals = d.Old.Annotation.Originals
 	count := d.Old.Fields.Get(Replicas)
 	unrecordedCount := k.UsesScale() && (count.Value == "" || count.Writer == Declarer)

@@ -12,8 +12,10 @@ const Replicas = "replicas"
 type Field struct {
 	Name string
 	// Value is JSON; "" is absent.
-	Value  string
-	Writer Writer
+	Value string
+	// Manager is the field manager of someone else who set it, if managedFields shows one.
+	Manager string
+	Writer  Writer
 	// ServerSideApplied is true if someone declares the field by server-side apply.
 	ServerSideApplied bool
 	// GitOps is the field manager of the GitOps controller that declares it, if any.

@@ -45,7 +45,7 @@ type Kind struct {
 	Accepts func(Field) bool
 	// ReadFields fills in the object's fields, and whatever else is particular to the kind.
 	ReadFields func(o *Object, raw Raw)
-	// Evaluate fills in what depends on the fields and on the annotation too: Ready, Guard and Skip.
+	// Evaluate fills in what depends on the fields and on the annotation too: Ready, Requests, Guard and Skip.
 	Evaluate func(o *Object, raw Raw)
 	// Values interprets fields, and Fields is its inverse. A value that equals the original keeps the original's spelling.
 	Values func(Fields) plan.Values

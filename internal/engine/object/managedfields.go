@@ -120,11 +120,11 @@ func (f *Field) readWriter(path Path, managers []manager, raw Raw) {
 		switch {
 		case !owns:
 		case m.isTidetable():
-			f.Writer = Tidetable
-		case m.declarer():
-			f.Writer = max(f.Writer, Declarer)
-		case m.Subresource == "scale":
-			f.Writer = max(f.Writer, Scaler)
+			f.Writer, f.Manager = Tidetable, ""
+		case m.declarer() && f.Writer <= Declarer:
+			f.Writer, f.Manager = Declarer, m.Manager
+		case m.Subresource == "scale" && f.Writer <= Scaler:
+			f.Writer, f.Manager = Scaler, m.Manager
 		}
 		if !m.declarer() || !owns && !m.hasPlaceholder(f.Name) {
 			continue

@@ -13,6 +13,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/savings"
 )
 
 // Object is the little that Tidetable keeps of an object. It is never modified once it is read.
@@ -33,6 +34,8 @@ type Object struct {
 	Former Fields
 	// Ready counts the replicas or units that are up.
 	Ready int32
+	// Requests are those of each replica, or nil if they are unknown.
+	Requests *savings.Resources
 	// Wave is its place in the order of waking. InvalidWave is an annotation that was meant to give one.
 	Wave        int32
 	InvalidWave string
@@ -169,7 +172,7 @@ func (o *Object) NeedsPlaceholders() bool {
 
 // Equivalent reports whether two versions of an object lead to the same decisions.
 func (o *Object) Equivalent(p *Object) bool {
-	return o.UID == p.UID && o.Kind.Spec == p.Kind.Spec && ptr.Equal(o.Controller, p.Controller) &&
+	return o.UID == p.UID && o.Kind.Spec == p.Kind.Spec && ptr.Equal(o.Controller, p.Controller) && ptr.Equal(o.Requests, p.Requests) &&
 		o.Detail == p.Detail && o.Guard == p.Guard && o.Skip == p.Skip && o.Wave == p.Wave && o.InvalidWave == p.InvalidWave &&
 		maps.Equal(o.Labels, p.Labels) && ptr.Equal(o.ScaleTarget, p.ScaleTarget) && slices.Equal(o.Fields, p.Fields) &&
 		o.Annotation.equal(p.Annotation) && (o.RepairedManagedFields == nil) == (p.RepairedManagedFields == nil)

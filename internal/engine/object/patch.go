@@ -129,7 +129,7 @@ func (p Patch) Result(resourceVersion string) *Object {
 		field := o.Fields.Get(change.Name)
 		field.Value = change.Value
 		if !p.Scales() || field.Writer != Nobody { // /scale leaves a count without an owner as it is
-			field.Writer = Tidetable
+			field.Writer, field.Manager = Tidetable, ""
 		}
 		o.Fields = o.Fields.With(field)
 	}

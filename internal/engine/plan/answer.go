@@ -37,6 +37,18 @@ func (a *Answer) RuleIDs() []string {
 	return ids
 }
 
+// ReplicasSaved is how many fewer replicas run at a min than at the original one; negative if more.
+// A workload that was switched off runs none, unless a rule raises its min.
+func ReplicasSaved(original, planned int32, switchedOff bool) int32 {
+	switch {
+	case !switchedOff:
+		return original - planned
+	case planned > original:
+		return -planned
+	}
+	return 0
+}
+
 func (a *Answer) same(b *Answer) bool {
 	if a == b {
 		return true

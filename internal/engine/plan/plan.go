@@ -33,7 +33,11 @@ type Plan struct {
 	KeepDrift    bool // every Schedule says onDrift: Keep
 
 	scheduled []*Rule // by rank; lead and linger shift these
-	unshifted []*Rule // Overrides, then ceilings
+	unshifted []*Rule // Overrides, then a pause, then ceilings
+
+	// These are what a pause keeps, and the budgets that go on meanwhile.
+	paused  Values
+	written []*Rule
 }
 
 // Step is an answer that holds from an instant until the next step.
@@ -80,14 +84,14 @@ func (p *Plan) Steps(from, until time.Time) []Step {
 	from, until = from.UTC(), until.UTC()
 	scheduled := p.Scheduled(from, until)
 	// For each set of unshifted rules, a cache from the Schedules' answer to the final one.
-	segments := segmentsOf(p.unshifted, from, until, func([]*Rule) map[*Answer]*Answer { return map[*Answer]*Answer{} })
+	segments := segmentsOf(append(slices.Clip(p.unshifted), p.written...), from, until, func([]*Rule) map[*Answer]*Answer { return map[*Answer]*Answer{} })
 
 	steps := make([]Step, 0, len(scheduled))
 	for at := from; ; {
 		base, unshifted := scheduled[0].Answer, &segments[0]
 		answer := unshifted.value[base]
 		if answer == nil {
-			answer = p.finalAnswer(base, unshifted.active)
+			answer = p.answerWith(base, unshifted.active)
 			unshifted.value[base] = answer
 		}
 		if len(steps) == 0 || !answer.same(steps[len(steps)-1].Answer) {

@@ -56,7 +56,8 @@ const DefaultName = "default"
 // A rule's rank is its priority. These ranks are below or above every priority.
 const (
 	defaultRank  = math.MinInt64
-	overrideRank = math.MaxInt64 - 1
+	overrideRank = math.MaxInt64 - 2
+	pauseRank    = math.MaxInt64 - 1
 	ceilingRank  = math.MaxInt64
 )
 

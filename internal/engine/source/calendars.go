@@ -36,6 +36,8 @@ type CalendarUse struct {
 	Calendar *calendar.Calendar
 	// Path is the first field that names it.
 	Path *field.Path
+	// ExcludedBy names the rules whose windows leave its dates out.
+	ExcludedBy []string
 }
 
 // UsesCalendar reports whether the source must be compiled again when that Calendar changes.
@@ -45,14 +47,17 @@ func (s *Source) UsesCalendar(name string) bool {
 
 func (c Calendars) usedBy(spec *v1alpha1.ScheduleSpec) []CalendarUse {
 	var uses []CalendarUse
-	add := func(name, zoneName string, path *field.Path) {
-		if name == "" {
+	add := func(rule, name, zoneName string, excluded bool, path *field.Path) {
+		zone, err := window.Zone(zoneName)
+		if name == "" || err != nil {
 			return
 		}
-		zone, err := window.Zone(zoneName)
-		listed := slices.ContainsFunc(uses, func(use CalendarUse) bool { return use.Name == name && use.Zone == zone })
-		if err == nil && !listed {
-			uses = append(uses, CalendarUse{name, zone, c[name], path.Child("calendar")})
+		i := slices.IndexFunc(uses, func(use CalendarUse) bool { return use.Name == name && use.Zone == zone })
+		if i < 0 {
+			i, uses = len(uses), append(uses, CalendarUse{Name: name, Zone: zone, Calendar: c[name], Path: path.Child("calendar")})
+		}
+		if excluded {
+			uses[i].ExcludedBy = append(uses[i].ExcludedBy, rule)
 		}
 	}
 	for i, rule := range spec.Rules {
@@ -60,9 +65,9 @@ func (c Calendars) usedBy(spec *v1alpha1.ScheduleSpec) []CalendarUse {
 			continue
 		}
 		zone := cmp.Or(rule.When.TimeZone, spec.TimeZone)
-		add(rule.When.Calendar, zone, whenPath(i))
+		add(rule.Name, rule.When.Calendar, zone, rule.When.Invert, whenPath(i))
 		for j, except := range rule.When.Except {
-			add(except.Calendar, cmp.Or(except.TimeZone, zone), whenPath(i).Child("except").Index(j))
+			add(rule.Name, except.Calendar, cmp.Or(except.TimeZone, zone), except.Invert == rule.When.Invert, whenPath(i).Child("except").Index(j))
 		}
 	}
 	return uses

@@ -90,7 +90,7 @@ func neverOpens(w window.Window, now time.Time) bool {
 
 // compileOverride starts an Override that was never created at env.Now.
 func compileOverride(o *v1alpha1.Override, env Env) *Source {
-	s := &Source{Key: Key{v1alpha1.KindOverride, o.Namespace, cmp.Or(o.Name, o.GenerateName)}}
+	s := &Source{Key: Key{v1alpha1.KindOverride, o.Namespace, cmp.Or(o.Name, o.GenerateName)}, Author: o.Annotations[v1alpha1.AuthorAnnotation]}
 	created := o.CreationTimestamp.Time
 	if created.IsZero() {
 		created = env.Now
@@ -102,4 +102,17 @@ func compileOverride(o *v1alpha1.Override, env Env) *Source {
 	}
 	s.decideState(o.Spec.Done)
 	return s
+}
+
+// CompileEnded compiles an Override that is done as it was while it held. It returns nil if it never did, or its end is unknown.
+func CompileEnded(o *v1alpha1.Override, env Env) *Source {
+	if !o.Spec.Done || o.Status.Phase != v1alpha1.OverrideFinished || o.Status.EndTime == nil {
+		return nil
+	}
+	held := o.DeepCopy()
+	held.Spec.Done, held.Spec.For, held.Spec.Until = false, "", o.Status.EndTime
+	if s := compileOverride(held, env); s.State == InEffect && s.Lifetime.Until.After(s.Lifetime.From) {
+		return s
+	}
+	return nil
 }

@@ -61,6 +61,11 @@ func (s *Selector) Wakes(o *object.Object) bool {
 	return len(s.Kinds) == 0 && s.labels.Matches(labels.Set(o.Labels))
 }
 
+// WakesAll reports whether the source is an Override that wakes whatever is scheduled in its namespace.
+func (s *Selector) WakesAll() bool {
+	return s.valid && len(s.Kinds) == 0 && s.labels != nil && s.labels.Empty()
+}
+
 // MatchesNamespace reports whether a ClusterSchedule selects in a namespace with these labels.
 func (s *Selector) MatchesNamespace(namespaceLabels map[string]string) bool {
 	return s.namespaces != nil && s.namespaces.Matches(labels.Set(namespaceLabels))

@@ -61,6 +61,8 @@ type Source struct {
 	Calendars []CalendarUse
 	// Lifetime is when an Override holds.
 	Lifetime plan.Lifetime
+	// Author made an Override, and is "" if that is unknown.
+	Author string
 }
 
 // MaySelect reports whether the source has targets, or would have if it could be evaluated.

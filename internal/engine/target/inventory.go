@@ -27,6 +27,7 @@ type Inventory struct {
 	sources     map[source.Key]*source.Source
 	naming      map[object.Ref][]*source.Source // by the object that they name
 	selecting   map[string][]*source.Source     // the other sources, by their namespace
+	pauses      map[string][]*source.Pause      // by their namespace
 }
 
 // NewInventory returns an empty inventory.
@@ -40,6 +41,7 @@ func NewInventory(table kinds.Table, operatorNamespace string) *Inventory {
 		sources:     map[source.Key]*source.Source{},
 		naming:      map[object.Ref][]*source.Source{},
 		selecting:   map[string][]*source.Source{},
+		pauses:      map[string][]*source.Pause{},
 	}
 }
 

@@ -72,6 +72,16 @@ func (t Target) HeldValues(records Records) *plan.Values {
 	return &values
 }
 
+// LiveValues are those that the target's objects have now. It must have a settable object.
+func (t Target) LiveValues(records Records) plan.Values {
+	if t.Autoscaler != nil && t.Main != nil && t.Main.Asleep() {
+		if held := t.HeldValues(records); held != nil && held.Max == 0 {
+			return *held
+		}
+	}
+	return t.Settable().Kind.Values(t.Settable().Fields)
+}
+
 // heldFields returns an object's originals, with the held values in their places. With withLive, a field that is held at no one value has its live one.
 func (r Records) heldFields(o *object.Object, withLive bool) (fields object.Fields, held bool) {
 	fields = r.Originals(o)

@@ -11,6 +11,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/savings"
 	"tidetable.dev/tidetable/internal/engine/source"
 )
 
@@ -101,6 +102,19 @@ func (t Target) AutoLead() bool {
 // Least is the lowest count or min that the target's objects have now.
 func (t Target) Least() int32 {
 	return lo.Min(lo.Map(t.Objects(), func(o *object.Object, _ int) int32 { return o.Kind.Values(o.Fields).Min }))
+}
+
+// Requests returns what each replica of the workload requests, or nil if that is unknown.
+func (t Target) Requests() *savings.Resources {
+	if t.Main == nil {
+		return nil
+	}
+	return t.Main.Requests
+}
+
+// SwitchedOff reports whether a person left the workload at zero under its autoscaler, whose original min then runs nothing.
+func (t Target) SwitchedOff(records Records) bool {
+	return t.Autoscaled() && t.OffAtZero() && records.Originals(t.Main).Get(object.Replicas).Value == "0"
 }
 
 // Promised is how many replicas or units an answer that has been applied will bring up.

@@ -14,6 +14,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/savings"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
 )
@@ -48,6 +49,11 @@ type Target struct {
 	Awaited *object.Ref
 	// StartupTimes are how long its recent raises took to be ready.
 	StartupTimes []metav1.Duration
+	// Pause is the one that lasts now, or nil.
+	Pause *source.Pause
+	// Live are the values that it has now. Ready counts its replicas or units that are up, of Wanted.
+	Live          plan.Values
+	Ready, Wanted int32
 	// Missing is true if there is no such object, so that its original is unknown.
 	Missing bool
 	// Plan of a missing target starts from the lowest original that it might have.
@@ -56,18 +62,25 @@ type Target struct {
 	// highest starts from the highest original of a missing target. A higher original never gives a lower answer,
 	// so where the two plans agree, every original gives that value.
 	highest *plan.Plan
+	// requests are those of each replica, or nil.
+	requests    *savings.Resources
+	switchedOff bool
 }
 
 // NewTarget prepares a target of the inventory.
 func NewTarget(inv *target.Inventory, p ledger.Planned) *Target {
 	t := &Target{Ref: p.Key, Workload: p.Key, Sources: p.Sources, FrozenBy: p.Unknown, Blocked: p.Blocked, Plan: p.Plan}
-	t.SkippedBy, t.Skip = p.SkippedBy, p.Skip.Message
+	t.SkippedBy, t.Skip, t.Pause = p.SkippedBy, p.Skip.Message, p.Pause
 	t.Wave, t.Awaited, t.StartupTimes = p.Wave(), p.Awaited, p.StartupTimes
 	t.Ignored = slices.DeleteFunc(inv.Naming(p.Target), func(s *source.Source) bool { return s.State == source.InEffect })
 	if p.Plan != nil {
 		t.Ref, t.Type, t.Guard = p.Settable().Ref(), p.Settable().Kind, p.WhyGuarded(p.Records)
+		t.Live, t.requests, t.switchedOff = p.LiveValues(p.Records), p.Requests(), p.SwitchedOff(p.Records)
 	} else {
 		t.Type = inv.Kinds().GetOrScalable(p.Key.GroupKind)
+	}
+	if p.Main != nil {
+		t.Ready, t.Wanted = p.Main.Ready, p.Main.Kind.Values(p.Main.Fields).Min
 	}
 	if p.Plan == nil && p.Blocked == "" {
 		shape, lowest, highest := extremes(t.Type.Shape, p.Sources)
