@@ -6,9 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
@@ -20,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/discovery"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -38,14 +41,24 @@ const RequestTimeout = 10 * time.Second
 // Client is an uncached controller-runtime client that also reads and writes trimmed objects and records.
 type Client struct {
 	client.WithWatch
+	// Namespaces are those that watches follow. With none they follow the whole cluster.
+	Namespaces []string
+	// ReadOnly is true for a caller that follows the kinds of target without writing them.
+	ReadOnly bool
+	// Regained, if it is set, is told of a namespace that is no longer Unread.
+	Regained func(namespace string)
+
+	unreadMu  sync.Mutex
+	unread    map[string][]*Watcher
 	discovery *discovery.DiscoveryClient
+	core      *corev1client.CoreV1Client
 }
 
 // Scheme knows Tidetable's kinds and the built-in ones that it reads.
 func Scheme() *runtime.Scheme {
 	known := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, autoscalingv2.AddToScheme,
-		batchv1.AddToScheme, coordinationv1.AddToScheme, apiextensionsv1.AddToScheme, authorizationv1.AddToScheme)
+		batchv1.AddToScheme, coordinationv1.AddToScheme, apiextensionsv1.AddToScheme, authenticationv1.AddToScheme, authorizationv1.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(known))
 	return known
 }
@@ -58,8 +71,11 @@ func New(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{}
+	c := &Client{unread: map[string][]*Watcher{}}
 	if c.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, connection); err != nil {
+		return nil, err
+	}
+	if c.core, err = corev1client.NewForConfigAndClient(config, connection); err != nil {
 		return nil, err
 	}
 	c.WithWatch, err = client.NewWithWatch(config, client.Options{HTTPClient: connection, Scheme: Scheme(), FieldOwner: v1alpha1.FieldManager})

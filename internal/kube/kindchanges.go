@@ -23,13 +23,23 @@ const authorizerDelay = time.Second
 // watchCRDsAndRoles tries a kind again when it may have come to be served or permitted.
 func (w *KindWatcher) watchCRDsAndRoles() {
 	w.watchMetadata(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), "", w.crdChanged)
-	for name := range operatorRoles {
-		w.watchMetadata(rbacv1.SchemeGroupVersion.WithKind("ClusterRole"), name, func(_ string, tries int) {
-			w.retryWhere(tries, func(k *kindWatch) bool { return apierrors.IsForbidden(k.state) })
-			if tries > 0 {
-				time.AfterFunc(authorizerDelay, w.dropRevoked)
-			}
-		})
+	// These are the roles through which the chart lets the operator write kinds.
+	switch {
+	case w.Client.ReadOnly:
+	case w.Client.Namespaced():
+		w.watchMetadata(roleKind, "tidetable", w.roleChanged)
+	default:
+		w.watchMetadata(clusterRoleKind, "tidetable", w.roleChanged)
+		w.watchMetadata(clusterRoleKind, "tidetable-custom-targets", w.roleChanged)
+	}
+}
+
+var roleKind, clusterRoleKind = rbacv1.SchemeGroupVersion.WithKind("Role"), rbacv1.SchemeGroupVersion.WithKind("ClusterRole")
+
+func (w *KindWatcher) roleChanged(_ string, tries int) {
+	w.retryWhere(tries, func(k *kindWatch) bool { return apierrors.IsForbidden(k.state) })
+	if tries > 0 {
+		time.AfterFunc(authorizerDelay, w.dropRevoked)
 	}
 }
 
@@ -37,7 +47,7 @@ func (w *KindWatcher) watchCRDsAndRoles() {
 func (w *KindWatcher) watchMetadata(gvk schema.GroupVersionKind, name string, changed func(name string, tries int)) {
 	tries := 0 // the first list shows no change
 	watcher := &Watcher{
-		Client: w.Client, List: MetadataList(gvk), Name: name,
+		Client: w.Client, List: MetadataList(gvk), Name: name, ClusterScoped: gvk != roleKind,
 		Put:    func(o client.Object) { changed(o.GetName(), tries) },
 		Remove: func(client.ObjectKey, string) {}, // the kind's own watch ends
 		Listed: func(error) { tries = triesAfterChange },

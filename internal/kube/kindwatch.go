@@ -52,7 +52,7 @@ type kindWatch struct {
 
 func (w *KindWatcher) newWatch(gk schema.GroupKind) *kindWatch {
 	return &kindWatch{kind: gk, state: pending(gk), retry: make(chan int, 1), interrupt: func() {}, watcher: &Watcher{
-		Client: w.Client,
+		Client: w.Client, ofTargets: true,
 		Remove: func(key client.ObjectKey, version string) {
 			w.Remove(object.Ref{GroupKind: gk, Namespace: key.Namespace, Name: key.Name}, version)
 		},
@@ -86,14 +86,14 @@ func (w *KindWatcher) run(ctx context.Context, k *kindWatch) {
 		case tries = <-k.retry:
 		}
 		err := w.attempt(ctx, k)
-		forbidden := apierrors.IsForbidden(err)
-		if forbidden && w.takeRevoked(k) { // its state keeps the records from being released
-			k.watcher.removeAll(k.watcher.known.Clone(), "")
+		refused := apierrors.IsForbidden(err)
+		if refused && w.takeRevoked(k) { // its state keeps the records from being released
+			k.watcher.removeAll()
 		}
 		switch {
-		case tries > 0 || !forbidden && !errors.Is(err, ErrAbsent) && !errors.Is(err, ErrUnschedulable):
+		case tries > 0 || !refused && !errors.Is(err, ErrAbsent) && !errors.Is(err, ErrUnschedulable):
 			again, tries = time.After(delay()), tries-1
-		case forbidden && w.lookup(k.kind).need != unneeded:
+		case (refused || w.Client.Namespaced()) && w.lookup(k.kind).need != unneeded: // no Role allows a watch of CRDs
 			again = time.After(forbiddenRetry)
 		default:
 			again = nil // no request until a CRD, a role or a TargetKind changes, or the kind is needed
@@ -126,7 +126,9 @@ func (w *KindWatcher) attempt(ctx context.Context, k *kindWatch) error {
 	w.mu.Unlock()
 
 	kind, err := w.Client.Resolve(ctx, table, k.kind)
-	if err == nil && kind.AlwaysReadable {
+	if kind != nil && kind.ClusterScoped && w.Client.Namespaced() {
+		err = forbidden(kind, "they are in no namespace, and only some namespaces are watched")
+	} else if err == nil && kind.AlwaysReadable {
 		err = w.Client.checkAccess(ctx, kind)
 	}
 	undescribed := errors.Is(err, ErrUndescribed)
@@ -140,7 +142,7 @@ func (w *KindWatcher) attempt(ctx context.Context, k *kindWatch) error {
 		return watcher.follow(ctx)
 	}
 	if undescribed || errors.Is(err, ErrAbsent) {
-		watcher.removeAll(watcher.known.Clone(), "")
+		watcher.removeAll()
 	}
 	w.setState(ctx, k, err, false)
 	if undescribed && w.lookup(k.kind).need == releasing {

@@ -100,7 +100,8 @@ func (w *KindWatcher) need(gk schema.GroupKind, purpose need) kindWatch {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	k := w.watch(gk)
-	if k.need < purpose && (apierrors.IsForbidden(k.state) || purpose == releasing && errors.Is(k.state, ErrUndescribed)) {
+	unnoticed := errors.Is(k.state, ErrAbsent) && w.Client.Namespaced()
+	if k.need < purpose && (apierrors.IsForbidden(k.state) || unnoticed || purpose == releasing && errors.Is(k.state, ErrUndescribed)) {
 		w.retryNow(k, 0)
 	}
 	k.need = max(k.need, purpose)
