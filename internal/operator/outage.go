@@ -46,5 +46,6 @@ func (o *outages) await(ctx context.Context, failure error) (wasOutage bool) {
 func (o *outages) serves(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	return client.IgnoreNotFound(o.client.List(ctx, kube.MetadataList(v1alpha1.GroupVersion.WithKind(v1alpha1.KindTargetKind)), client.Limit(1))) == nil
+	overrides := kube.MetadataList(v1alpha1.GroupVersion.WithKind(v1alpha1.KindOverride))
+	return client.IgnoreNotFound(o.client.List(ctx, overrides, client.InNamespace(o.client.WatchedNamespaces()[0]), client.Limit(1))) == nil
 }

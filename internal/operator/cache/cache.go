@@ -18,6 +18,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/kube"
 )
 
@@ -93,6 +94,24 @@ func (c *Cache) Preview(key object.Ref) ledger.Planned {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	return c.cluster().Preview(key, c.clock.Now())
+}
+
+// Timelines prepares targets for a preview. One of which a part cannot be seen is blocked.
+func (c *Cache) Timelines(keys []object.Ref) (targets []*timeline.Target) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, key := range keys {
+		planned := c.cluster().Preview(key, c.clock.Now())
+		var recorded target.Records
+		if stored := c.records[key].stored; stored != nil {
+			recorded = stored.Spec.Objects
+		}
+		if err := c.unwatchedKind(&planned.Observed, recorded); err != nil {
+			planned.Plan, planned.Blocked = nil, err.Error()
+		}
+		targets = append(targets, timeline.NewTarget(c.inventory, planned))
+	}
+	return targets
 }
 
 // cluster may be used only under the lock.

@@ -40,7 +40,7 @@ func (s kindStates) State(gk schema.GroupKind) error       { return s(gk) }
 
 // newCache returns a leader's cache without watches, and a function that returns what it has notified since the last call.
 func newCache() (*Cache, func() string) {
-	c, notified := New(nil, clocktesting.NewFakePassiveClock(fixture.Monday), kinds.Builtin, v1alpha1.DefaultNamespace), sets.New[string]()
+	c, notified := New(&kube.Client{}, clocktesting.NewFakePassiveClock(fixture.Monday), kinds.Builtin, v1alpha1.DefaultNamespace), sets.New[string]()
 	c.kinds = kindStates(func(schema.GroupKind) error { return nil })
 	c.OnTargets.Add(func(keys []object.Ref) {
 		for _, key := range keys {

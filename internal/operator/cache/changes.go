@@ -14,7 +14,7 @@ import (
 type Changes struct {
 	// OnTargets gets the targets whose objects, sources or records changed.
 	OnTargets Handlers[[]object.Ref]
-	// OnRecheck gets a filter for the targets that may have waited for a kind or for an unknown source.
+	// OnRecheck gets a filter for the targets that may have waited for a kind or for an unknown source, or whose pause changed.
 	OnRecheck Handlers[func(object.Ref) bool]
 	// OnReadiness gets a target whose ready replicas changed.
 	OnReadiness Handlers[object.Ref]

@@ -54,6 +54,9 @@ func (c *Cache) unwatchedKind(obs *ledger.Observed, records target.Records) erro
 	if len(obs.Sources) == 0 && len(records) == 0 && !obs.Marked() {
 		return nil
 	}
+	if err := c.client.Unread(obs.Key.Namespace); err != nil {
+		return err
+	}
 	needed := records.Kinds()
 	for _, o := range obs.Objects() {
 		needed = append(needed, o.Kind.GroupKind())

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/calendar"
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
@@ -26,8 +27,11 @@ type compiler struct {
 
 func (c *compiler) sourceWatcher(kind string, list client.ObjectList) *kube.Watcher {
 	return &kube.Watcher{
-		List: list,
+		List: list, ClusterScoped: kind == v1alpha1.KindClusterSchedule,
 		Put: func(obj client.Object) {
+			if public, ok := obj.(*v1alpha1.PublicClusterSchedule); ok {
+				obj = (*v1alpha1.ClusterSchedule)(public)
+			}
 			c.putSource(source.Key{Kind: kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}, obj)
 		},
 		Remove: func(name client.ObjectKey, _ string) {

@@ -6,6 +6,7 @@ import (
 	"github.com/samber/lo"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
 )
@@ -99,7 +100,8 @@ func (c *Cache) removeNamespace(key client.ObjectKey, _ string) {
 
 // trim drops what is large and never read.
 func trim(obj client.Object) {
+	author := obj.GetAnnotations()[v1alpha1.AuthorAnnotation]
 	obj.SetManagedFields(nil)
-	obj.SetAnnotations(nil)
+	obj.SetAnnotations(lo.Ternary(author == "", nil, map[string]string{v1alpha1.AuthorAnnotation: author}))
 	obj.SetLabels(nil)
 }

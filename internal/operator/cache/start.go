@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -27,8 +26,11 @@ func (*Cache) NeedLeaderElection() bool { return false }
 
 // Start watches the cluster until the context ends.
 func (c *Cache) Start(ctx context.Context) error {
+	c.client.Regained = func(namespace string) {
+		c.OnRecheck.Notify(func(key object.Ref) bool { return key.Namespace == namespace })
+	}
 	// Nothing else can be read until the TargetKinds say how.
-	targetKinds := &kube.Watcher{Client: c.client, List: &v1alpha1.TargetKindList{}, Put: c.putTargetKind, Remove: c.removeTargetKind}
+	targetKinds := &kube.Watcher{Client: c.client, List: &v1alpha1.TargetKindList{}, ClusterScoped: true, Put: c.putTargetKind, Remove: c.removeTargetKind}
 	targetKinds.Listed = func(err error) {
 		if err == nil && !c.started {
 			c.started = true
@@ -42,11 +44,17 @@ func (c *Cache) Start(ctx context.Context) error {
 func (c *Cache) startWatches(ctx context.Context) {
 	watchers := []*kube.Watcher{
 		c.compiler.sourceWatcher(v1alpha1.KindSchedule, &v1alpha1.ScheduleList{}),
-		c.compiler.sourceWatcher(v1alpha1.KindClusterSchedule, &v1alpha1.ClusterScheduleList{}),
 		c.compiler.sourceWatcher(v1alpha1.KindOverride, &v1alpha1.OverrideList{}),
-		{List: &v1alpha1.CalendarList{}, Put: c.putCalendar, Remove: c.removeCalendar},
-		{List: kube.MetadataList(corev1.SchemeGroupVersion.WithKind("Namespace")), Put: c.putNamespace, Remove: c.removeNamespace},
+		{List: &v1alpha1.CalendarList{}, ClusterScoped: true, Put: c.putCalendar, Remove: c.removeCalendar},
+		{List: kube.MetadataList(kube.NamespaceKind), Put: c.putNamespace, Remove: c.removeNamespace},
+		c.pauseWatcher(v1alpha1.KindPause, &v1alpha1.PauseList{}),
+		c.pauseWatcher(v1alpha1.KindClusterPause, &v1alpha1.ClusterPauseList{}),
 		c.recordWatcher(),
+	}
+	if c.client.ReadOnly {
+		watchers = append(watchers, c.compiler.sourceWatcher(v1alpha1.KindClusterSchedule, &v1alpha1.PublicClusterScheduleList{}))
+	} else if !c.client.Namespaced() {
+		watchers = append(watchers, c.compiler.sourceWatcher(v1alpha1.KindClusterSchedule, &v1alpha1.ClusterScheduleList{}))
 	}
 	c.sync.update(func() { c.sync.unlisted = sets.New(watchers...) })
 	c.kinds.Start(ctx, c.Kinds())

@@ -3,6 +3,7 @@ package metrics
 
 import (
 	"context"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -14,6 +15,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/savings"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/operator/cache"
 	"tidetable.dev/tidetable/internal/operator/status"
@@ -45,16 +47,25 @@ var (
 	late     = describe("tidetable_targets_not_ready", "Targets that have fewer ready than an open window asks for.")
 	held     = describe("tidetable_held_targets", "Targets whose values a rule decides now.")
 	horizon  = describe("tidetable_nodepool_horizon_timestamp_seconds", "The earliest instant up to which a NodePool's written budgets are exact.")
+	paused   = describe("tidetable_paused_targets", "Targets that stay as they are because of a pause.")
 	saved    = describe("tidetable_replica_seconds_saved_total", "Replica-seconds below the original count, or an autoscaler's original min.")
 	added    = describe("tidetable_replica_seconds_added_total", "Replica-seconds above the original count, or an autoscaler's original min.")
+
+	requestsSaved = describe("tidetable_request_hours_saved_total", "Core-hours, GiB-hours and GPU-hours that pods did not request, against the originals.", "namespace", "resource")
+	requestsAdded = describe("tidetable_request_hours_added_total", "Core-hours, GiB-hours and GPU-hours that pods requested beyond the originals.", "namespace", "resource")
+	moneySaved    = describe("tidetable_money_saved_total", "The price of the requests that were saved.", "namespace")
+	moneyAdded    = describe("tidetable_money_added_total", "The price of the requests that were added.", "namespace")
 )
 
-func describe(name, help string) *prometheus.Desc { return prometheus.NewDesc(name, help, nil, nil) }
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, labels, nil)
+}
 
 // Metrics counts writes, and reads the rest from the cache and the tracker when it is scraped.
 type Metrics struct {
 	Cache   *cache.Cache
 	Tracker *status.Tracker
+	Prices  savings.Prices
 }
 
 // Start reports the metrics until the context ends.
@@ -106,7 +117,7 @@ func (m *Metrics) Failed(kind *object.Kind) { failedWrites.WithLabelValues(label
 
 // Describe implements prometheus.Collector.
 func (*Metrics) Describe(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{fights, notReady, targets, late, held, horizon, saved, added} {
+	for _, desc := range []*prometheus.Desc{fights, notReady, targets, late, held, horizon, paused, saved, added, requestsSaved, requestsAdded, moneySaved, moneyAdded} {
 		descs <- desc
 	}
 }
@@ -121,12 +132,28 @@ func (m *Metrics) Collect(samples chan<- prometheus.Metric) {
 	gauge(late, totals.Late)
 	gauge(held, totals.Held)
 	gauge(fights, totals.Fighting)
+	gauge(paused, totals.Paused)
 	gauge(notReady, m.schedulesNotReady())
 	if !totals.Horizon.IsZero() {
 		gauge(horizon, int(totals.Horizon.Unix()))
 	}
-	samples <- prometheus.MustNewConstMetric(saved, prometheus.CounterValue, totals.Saved)
-	samples <- prometheus.MustNewConstMetric(added, prometheus.CounterValue, totals.Added)
+	counter := func(desc *prometheus.Desc, value float64, labels ...string) {
+		samples <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, value, labels...)
+	}
+	counter(saved, totals.Savings.Saved.Replicas*time.Hour.Seconds())
+	counter(added, totals.Savings.Added.Replicas*time.Hour.Seconds())
+	for namespace, own := range totals.ByNamespace {
+		count := func(requests, money *prometheus.Desc, hours savings.Resources) {
+			counter(requests, hours.CPU, namespace, "cpu")
+			counter(requests, hours.Memory, namespace, "memory")
+			counter(requests, hours.GPU, namespace, "gpu")
+			counter(money, m.Prices.Of(hours), namespace)
+		}
+		if namespace != "" {
+			count(requestsSaved, moneySaved, own.Saved.Requests)
+			count(requestsAdded, moneyAdded, own.Added.Requests)
+		}
+	}
 }
 
 func (m *Metrics) schedulesNotReady() int {

@@ -101,13 +101,16 @@ func addTargets(next *v1alpha1.OverrideStatus, sum *status.Summary, job job, now
 
 // notActive returns why an Override holds no capacity, or nil.
 func notActive(phase v1alpha1.OverridePhase, sum *status.Summary, job job) *status.Ready {
-	switch notReady := sum.NotReady(); {
+	switch notReady, unfollowed := sum.NotReady(), sum.Unfollowed(); {
 	case notReady != nil:
 		return notReady
 	case phase == v1alpha1.OverrideFinished:
 		return &status.Ready{Reason: "Finished", Message: "The Override has ended"}
 	case phase == v1alpha1.OverridePending:
 		return &status.Ready{Reason: "Pending", Message: "The Override starts at " + sum.Lifetime.From.UTC().Format(time.RFC3339)}
+	case unfollowed != nil:
+		unfollowed.Stalled = true
+		return unfollowed
 	case apierrors.IsForbidden(job.err):
 		return &status.Ready{Stalled: true, Reason: "JobUnreadable", Message: job.err.Error()}
 	case sum.Targets == 0 && len(sum.Kinds) > 0:

@@ -2,19 +2,26 @@
 // The chart picks the rules of each role by its roleName. Those for the kinds of target come from the catalogue.
 package rbac
 
-// What the operator needs whichever kinds are enabled. It always reads HPAs, because it must not
-// scale a workload that one governs. It watches its own roles to learn that a kind has been turned on.
+// What the operator needs in each namespace, whichever kinds are enabled. It always reads HPAs, because it must not
+// scale a workload that one governs.
 //
-// +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=schedules;clusterschedules;calendars;spannerautoscalers;targetkinds,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=schedules;spannerautoscalers;pauses,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=overrides,verbs=get;list;watch;patch;delete
 // +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=scheduledtargets,verbs=get;list;watch;create;update;delete
-// +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=schedules/status;clusterschedules/status;overrides/status;calendars/status;spannerautoscalers/status;targetkinds/status,verbs=update;patch
+// +kubebuilder:rbac:roleName=operator,groups=tidetable.dev,resources=schedules/status;overrides/status;spannerautoscalers/status,verbs=update;patch
 // +kubebuilder:rbac:roleName=operator,groups="",resources=namespaces,verbs=get;list;watch
-// +kubebuilder:rbac:roleName=operator,groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
-// +kubebuilder:rbac:roleName=operator,groups=rbac.authorization.k8s.io,resources=clusterroles,resourceNames=tidetable;tidetable-custom-targets,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups=batch,resources=jobs,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups=autoscaling,resources=horizontalpodautoscalers,verbs=get;list;watch
 // +kubebuilder:rbac:roleName=operator,groups="";events.k8s.io,resources=events,verbs=create;patch
+
+// What it needs besides for a whole cluster, or for some namespaces. It watches its own roles to learn that a kind has been turned on.
+//
+// +kubebuilder:rbac:roleName=cluster-operator,groups=tidetable.dev,resources=clusterschedules;calendars;targetkinds;clusterpauses,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=cluster-operator,groups=tidetable.dev,resources=publicclusterschedules,verbs=list;watch;create;update;delete
+// +kubebuilder:rbac:roleName=cluster-operator,groups=tidetable.dev,resources=clusterschedules/status;calendars/status;targetkinds/status,verbs=update;patch
+// +kubebuilder:rbac:roleName=cluster-operator,groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=cluster-operator,groups=rbac.authorization.k8s.io,resources=clusterroles,resourceNames=tidetable;tidetable-custom-targets,verbs=get;list;watch
+// +kubebuilder:rbac:roleName=namespace-operator,groups=rbac.authorization.k8s.io,resources=roles,resourceNames=tidetable,verbs=get;list;watch
 
 // The Lease, in the operator's namespace. RBAC cannot limit a create by name.
 //

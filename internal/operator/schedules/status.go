@@ -49,6 +49,10 @@ func ready(sum *status.Summary) status.Ready {
 	case sum.State == source.Absent:
 		return status.Ready{True: true, Reason: "Suspended", Message: "The Schedule is suspended, and counts as absent"}
 	}
+	if unfollowed := sum.Unfollowed(); unfollowed != nil { // a deploy that waits for Ready must not fail for that
+		unfollowed.True = true
+		return *unfollowed
+	}
 	message := "Following the schedule on " + status.Targets(sum.Targets)
 	if sum.Skipped.Count > 0 || len(sum.Skipped.NotPermitted) > 0 {
 		message += "; status.skipped says what is left alone"

@@ -16,6 +16,8 @@ type Options struct {
 	Insecure bool
 	// Grants say who may use the operator's own Google identity.
 	Grants []Grant
+	// DryRun keeps any instance from being changed.
+	DryRun bool
 }
 
 // AddFlags registers the --spanner-* flags.

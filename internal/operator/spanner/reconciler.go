@@ -33,6 +33,7 @@ type reconciler struct {
 	clock     clock.PassiveClock
 	calendars func(string) window.Calendar
 	grants    []Grant
+	dryRun    bool
 	google    *googleClients
 	backoff   workqueue.TypedRateLimiter[reconcile.Request]
 }

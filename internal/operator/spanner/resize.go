@@ -42,6 +42,11 @@ type resizeResult struct {
 
 // startResize sends a request that sets a size, or limits if the size is 0.
 func (rc *reconciliation) startResize(ctx context.Context, size int32, request *instancepb.UpdateInstanceRequest, note string) error {
+	if rc.dryRun {
+		log.FromContext(ctx).Info("Would resize an instance", "change", note)
+		rc.decision.Message = "this dry run sends nothing: " + note
+		return nil
+	}
 	// Listing takes a permission that an account may lack. Google then still rejects a second update.
 	running, err := rc.api.runningUpdate(ctx)
 	if err != nil {

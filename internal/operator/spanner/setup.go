@@ -54,7 +54,7 @@ func Setup(mgr manager.Manager, clock clock.WithTicker, calendars func(string) w
 func newReconciler(cached client.Client, live client.Reader, clock clock.PassiveClock, calendars func(string) window.Calendar, o Options) *reconciler {
 	return &reconciler{
 		cached: client.WithFieldOwner(cached, v1alpha1.FieldManager), live: live,
-		clock: clock, calendars: calendars, grants: o.Grants, google: newGoogle(o),
+		clock: clock, calendars: calendars, grants: o.Grants, google: newGoogle(o), dryRun: o.DryRun,
 		backoff: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, slowestRetry),
 	}
 }

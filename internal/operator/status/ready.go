@@ -1,10 +1,13 @@
 package status
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
+	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -54,7 +57,7 @@ func KindNotReady(err error) *Ready {
 	return &Ready{Stalled: errors.Is(err, kube.ErrUnschedulable), Reason: "KindUnavailable", Message: err.Error()}
 }
 
-// SetAdvice sets Contested and Warning, which leave a source working.
+// SetAdvice sets Contested, Warning, Paused and DryRun, none of which is a fault of the source.
 func (c Conditions) SetAdvice(sum *Summary) {
 	if len(sum.fights) > 0 {
 		c.setOrRemove(v1alpha1.ConditionContested, "Fighting", strings.TrimSuffix(join(sum.fights)+"; "+join(sum.gitOpsAdvice), "; "))
@@ -62,4 +65,30 @@ func (c Conditions) SetAdvice(sum *Summary) {
 		c.setOrRemove(v1alpha1.ConditionContested, "GitOpsOwner", join(sum.gitOpsAdvice))
 	}
 	c.SetWarnings(sum.warnings)
+	c.setOrRemove(v1alpha1.ConditionPaused, "Paused", sum.paused())
+	c.setOrRemove(v1alpha1.ConditionDryRun, "DryRun", sum.unwrittenByDryRun())
+}
+
+// Unfollowed says why targets are not written although nothing is wrong, or is nil.
+func (sum *Summary) Unfollowed() *Ready {
+	switch {
+	case len(sum.pauses) > 0:
+		return &Ready{Reason: "Paused", Message: sum.paused()}
+	case sum.dryRun:
+		return &Ready{Reason: "DryRun", Message: sum.unwrittenByDryRun()}
+	}
+	return nil
+}
+
+func (sum *Summary) paused() string {
+	return join(lo.MapToSlice(sum.pauses, func(pause *source.Pause, targets int32) string {
+		return "Tidetable is paused for " + Targets(targets) + " (" + pause.Describe(time.UTC) + ")"
+	}))
+}
+
+func (sum *Summary) unwrittenByDryRun() string {
+	if !sum.dryRun {
+		return ""
+	}
+	return "The operator writes no target; " + cmp.Or(join(sum.unwritten), "none would differ now")
 }

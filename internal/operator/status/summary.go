@@ -37,7 +37,11 @@ type Summary struct {
 	// kindError is why one of its kinds is not watched.
 	kindError error
 
-	missing, failures, obstacles, frozen, gitOpsAdvice, fights, warnings, short, waiting []string
+	missing, failures, obstacles, frozen, gitOpsAdvice, fights, warnings, short, waiting, unwritten []string
+
+	// pauses counts the targets of each pause.
+	pauses map[*source.Pause]int32
+	dryRun bool
 
 	late   bool
 	raises []*v1alpha1.Raise
@@ -66,7 +70,7 @@ func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since t
 	}
 	state.targets = len(keys)
 
-	sum, outdated, now := &Summary{Source: s}, false, t.clock.Now()
+	sum, outdated, now := &Summary{Source: s, pauses: map[*source.Pause]int32{}, dryRun: t.DryRun}, false, t.clock.Now()
 	for _, ref := range keys {
 		report := t.reports[ref]
 		if report == nil || !slices.Contains(report.Sources, s.Source) {
@@ -128,6 +132,13 @@ func (sum *Summary) add(ref object.Ref, report *Report, main *object.Object) {
 	}
 	if report.FrozenBy != nil && !sum.Override {
 		note(&sum.frozen, fmt.Sprintf("%s stays as it is until %s can be evaluated again", ref.Qualified(), report.FrozenBy.ID))
+	}
+
+	if report.Unwritten != "" {
+		note(&sum.unwritten, ref.Qualified()+" would have "+report.Unwritten)
+	}
+	if report.Pause != nil {
+		sum.pauses[report.Pause]++
 	}
 
 	sum.addCapacity(ref, report)

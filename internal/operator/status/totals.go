@@ -8,19 +8,22 @@ import (
 
 // Totals sum up all reports, for the metrics.
 type Totals struct {
-	Targets, Held, Fighting, Late int
+	Targets, Held, Fighting, Late, Paused int
 	// Horizon is the earliest of any target, or zero.
 	Horizon time.Time
-	// Saved and Added are the replica-seconds below and above the originals.
-	Saved, Added float64
+	// Savings are those of all targets, and ByNamespace those of each namespace that has any.
+	Savings     Savings
+	ByNamespace map[string]Savings
 }
 
 // Totals returns them as of now.
 func (t *Tracker) Totals() Totals {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.savings.change(t.clock.Now(), 0, 0)
-	totals := Totals{Saved: t.savings.saved, Added: t.savings.added}
+	totals := Totals{Savings: t.ever.until(t.clock.Now()), ByNamespace: map[string]Savings{}}
+	for namespace, saved := range t.saved {
+		totals.ByNamespace[namespace] = saved.until(t.clock.Now())
+	}
 	for _, report := range t.reports {
 		if len(report.Sources) > 0 && !report.Missing {
 			totals.Targets++
@@ -34,25 +37,10 @@ func (t *Tracker) Totals() Totals {
 		if report.Late {
 			totals.Late++
 		}
+		if report.Pause != nil && len(report.Sources) > 0 {
+			totals.Paused++
+		}
 		totals.Horizon = queue.Earliest(totals.Horizon, report.Horizon)
 	}
 	return totals
-}
-
-// savings integrates the replicas below and above the originals over time.
-type savings struct {
-	below, above int64
-	saved, added float64
-	since        time.Time
-}
-
-// change tells that one target, which was some replicas below its original, is now at another number.
-func (s *savings) change(now time.Time, before, after int32) {
-	if elapsed := now.Sub(s.since).Seconds(); elapsed > 0 {
-		s.saved += float64(s.below) * elapsed
-		s.added += float64(s.above) * elapsed
-	}
-	s.since = now
-	s.below += int64(max(after, 0) - max(before, 0))
-	s.above += int64(max(-after, 0) - max(-before, 0))
 }

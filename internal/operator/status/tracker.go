@@ -2,6 +2,7 @@
 package status
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/savings"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/operator/cache"
@@ -32,6 +34,11 @@ type Report struct {
 	// Raise is the one that its present answer made, or nil.
 	Raise *v1alpha1.Raise
 
+	// Pause is the one for which the target stays as it is, or nil.
+	Pause *source.Pause
+	// Requests are those of each replica, or nil.
+	Requests *savings.Resources
+
 	Missing, Held, Fighting bool
 	// Late is true while an open window lacks its capacity, and Waiting while the target waits for another wave.
 	Late, Waiting bool
@@ -40,6 +47,8 @@ type Report struct {
 
 	// These are messages, empty where there is nothing to say.
 	Failure, Obstacle, Guard, GitOpsAdvice, Unannotated string
+	// Unwritten are the values that a dry run would have given it.
+	Unwritten string
 
 	// outdated is true from a write of the target until its next report.
 	outdated bool
@@ -63,6 +72,9 @@ type Cache interface {
 
 // Tracker holds the latest report of each target, and the changes that wait for each source's next status.
 type Tracker struct {
+	// DryRun is true if the operator writes no target.
+	DryRun bool
+
 	onRefresh cache.Handlers[refresh]
 	cache     Cache
 	clock     clock.PassiveClock
@@ -70,8 +82,10 @@ type Tracker struct {
 	mu      sync.Mutex
 	reports map[object.Ref]*Report
 	sources map[source.Key]*sourceState
-	savings savings
-	burst   burst
+	// saved has the savings of each namespace that has a report, and ever those of all that ever had one.
+	saved map[string]*integral
+	ever  integral
+	burst burst
 }
 
 type sourceState struct {
@@ -86,7 +100,7 @@ type sourceState struct {
 
 // NewTracker returns an empty tracker.
 func NewTracker(c Cache, clock clock.PassiveClock) *Tracker {
-	return &Tracker{cache: c, clock: clock, reports: map[object.Ref]*Report{}, sources: map[source.Key]*sourceState{}}
+	return &Tracker{cache: c, clock: clock, reports: map[object.Ref]*Report{}, sources: map[source.Key]*sourceState{}, saved: map[string]*integral{}}
 }
 
 // MarkOutdated tells that a target is being written, so that statuses wait for its next report.
@@ -105,16 +119,20 @@ func (t *Tracker) Written() {
 	t.burst.add(t.clock.Now())
 }
 
+// Crowded reports whether the latest writes were too many for each to cause an Event.
+func (t *Tracker) Crowded() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.burst.writes > crowd
+}
+
 // Report stores a target's state and its changes since the last report. With more, other targets are about to report.
 func (t *Tracker) Report(key object.Ref, report *Report, changes []Change, more bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	before := t.reports[key]
-	if before == nil {
-		before = &Report{}
-	}
+	before := cmp.Or(t.reports[key], &Report{})
+	t.countSavings(key.Namespace, t.reports[key], report)
 	t.reports[key] = report
-	t.savings.change(t.clock.Now(), before.Saved, report.Saved)
 
 	for _, change := range changes {
 		change.crowded = t.burst.writes > crowd
@@ -161,6 +179,9 @@ func (t *Tracker) ForgetSource(key source.Key) {
 func (t *Tracker) ForgetTarget(key object.Ref) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if report := t.reports[key]; report != nil {
+		t.countSavings(key.Namespace, report, nil)
+	}
 	shrink.Delete(&t.reports, key)
 }
 

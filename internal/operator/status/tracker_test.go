@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,6 +17,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/savings"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/kube"
@@ -168,12 +170,21 @@ func TestOneEdgeIsOneEntry(t *testing.T) {
 func TestTotals(t *testing.T) {
 	tracker, _, sources := newTracker(t, all())
 	clock := tracker.clock.(*clocktesting.FakePassiveClock)
-	tracker.Report(fixture.Web, &Report{Sources: sources, Held: true, Saved: 3}, nil, false)
+	pod := &savings.Resources{CPU: 0.5, Memory: 2, GPU: 1}
+	tracker.Report(fixture.Web, &Report{Sources: sources, Held: true, Saved: 3, Requests: pod}, nil, false)
 	clock.SetTime(fixture.Hour(1))
-	tracker.Report(fixture.Web, &Report{Sources: sources, Held: true, Saved: -2, Horizon: fixture.Hour(9)}, nil, false)
+	tracker.Report(fixture.Web, &Report{Sources: sources, Held: true, Saved: -2, Requests: pod, Horizon: fixture.Hour(9), Pause: &source.Pause{}}, nil, false)
 	tracker.Report(api, &Report{Sources: sources, Missing: true}, nil, false)
 	clock.SetTime(fixture.Hour(2))
-	if got, want := tracker.Totals(), (Totals{Targets: 1, Held: 1, Horizon: fixture.Hour(9), Saved: 3 * 3600, Added: 2 * 3600}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+	saved := Savings{Saved: Usage{3, pod.Times(3)}, Added: Usage{2, pod.Times(2)}}
+	want := Totals{Targets: 1, Held: 1, Paused: 1, Horizon: fixture.Hour(9), Savings: saved, ByNamespace: map[string]Savings{"shop": saved}}
+	if diff := cmp.Diff(want, tracker.Totals()); diff != "" {
+		t.Error(diff)
+	}
+	tracker.ForgetTarget(fixture.Web)
+	tracker.ForgetTarget(api)
+	clock.SetTime(fixture.Hour(3))
+	if diff := cmp.Diff(Totals{Savings: saved, ByNamespace: map[string]Savings{}}, tracker.Totals()); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -7,10 +7,11 @@ import (
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/client-go/tools/events"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/operator/events"
 	"tidetable.dev/tidetable/internal/operator/queue"
 )
 
@@ -18,14 +19,14 @@ import (
 type Writer struct {
 	*Tracker
 	sources *cache.Cache
-	events  events.EventRecorder
+	emit    func(events.Event)
 	// normalEvents bounds the Events that only say that all is well.
 	normalEvents *rate.Limiter
 }
 
 // NewWriter returns a writer for a tracker's summaries.
-func NewWriter(tracker *Tracker, sources *cache.Cache, recorder events.EventRecorder) *Writer {
-	return &Writer{tracker, sources, recorder, rate.NewLimiter(1, 100)}
+func NewWriter(tracker *Tracker, sources *cache.Cache, emit func(events.Event)) *Writer {
+	return &Writer{tracker, sources, emit, rate.NewLimiter(1, 100)}
 }
 
 // Watch enqueues a source of those kinds whenever it changes, or one of its targets reports.
@@ -61,18 +62,18 @@ func (t *Tracker) putBack(sum *Summary) {
 
 // emitEvents tells of every failure and revert and, while Events are few, of the last edge.
 func (w *Writer) emitEvents(sum *Summary) {
+	regarding := corev1.ObjectReference{
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: sum.Key.Kind, Namespace: sum.Key.Namespace, Name: sum.Key.Name, UID: sum.Object.GetUID(),
+	}
 	var last *Change
 	for i, c := range sum.Changes {
-		switch {
-		case c.Failure != "":
-			w.events.Eventf(sum.Object, nil, corev1.EventTypeWarning, "WriteFailed", "Scale", "%s", shorten(c.Failure, longestMessage-3))
-		case c.Revert:
-			w.events.Eventf(sum.Object, nil, corev1.EventTypeWarning, "Reverted", "Scale", "Someone changed %s; it is back at %s", c.subject(), c.Values)
-		default:
+		if c.Failure != "" || c.Revert {
+			w.emit(c.Event(regarding))
+		} else if !c.DryRun {
 			last = &sum.Changes[i]
 		}
 	}
 	if last != nil && (!last.crowded || last.targets > crowd) && w.normalEvents.Allow() {
-		w.events.Eventf(sum.Object, nil, corev1.EventTypeNormal, "Scaled", "Scale", "Set %s to %s", last.subject(), shorten(last.Values, longestMessage/4))
+		w.emit(last.Event(regarding))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -19,6 +20,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/operator/events"
 	"tidetable.dev/tidetable/internal/operator/metrics"
 	"tidetable.dev/tidetable/internal/operator/queue"
 	"tidetable.dev/tidetable/internal/operator/status"
@@ -55,6 +57,10 @@ type Options struct {
 	Clock   clock.PassiveClock
 	// Webhook is true if deploys go through Tidetable's.
 	Webhook bool
+	// DryRun is true if no target and no record is written.
+	DryRun bool
+	// Emit has an Event written.
+	Emit func(events.Event)
 	// AwaitOutage reports whether an error came of an outage of the API server, and returns once that is over.
 	AwaitOutage func(context.Context, error) bool
 }
@@ -150,8 +156,8 @@ func (r *Reconciler) writeValues(ctx context.Context, key object.Ref) error {
 	s := r.acquire(key)
 	defer s.mu.Unlock()
 	r.Tracker.MarkOutdated(key)
-	result, err := s.entry.Apply(ctx, r.Cache.ClientFor(s.entry))
-	r.applied(s, &result, err)
+	result, err := lo.Ternary(r.DryRun, s.entry.DryRun, s.entry.Apply)(ctx, r.Cache.ClientFor(s.entry))
+	r.applied(ctx, s, &result, err)
 	s.failing.Store(err != nil)
 	if err != nil {
 		return r.failed(s, &result, err)
@@ -166,10 +172,10 @@ func (r *Reconciler) reconcileRecord(ctx context.Context, key object.Ref) error 
 	if s.failing.Load() {
 		return nil // its retry comes back here
 	}
-	client, done := r.Cache.ClientFor(s.entry), false
-	result, err := s.entry.ApplyAndAnnotate(ctx, client)
-	r.applied(s, &result, err)
-	if err == nil {
+	client, done := r.Cache.ClientFor(s.entry), r.DryRun
+	result, err := lo.Ternary(r.DryRun, s.entry.DryRun, s.entry.ApplyAndAnnotate)(ctx, client)
+	r.applied(ctx, s, &result, err)
+	if err == nil && !done {
 		done, err = s.entry.SaveRecord(ctx, client, &result)
 	}
 	switch {
@@ -200,7 +206,7 @@ func (r *Reconciler) acquire(key object.Ref) *state {
 }
 
 // applied arranges for the next reconcile, even after an error, and notes what was written or has become ready.
-func (r *Reconciler) applied(s *state, result *ledger.Result, err error) {
+func (r *Reconciler) applied(ctx context.Context, s *state, result *ledger.Result, err error) {
 	key := s.entry.Key()
 	r.alarm.SetEdge(key, result.RequeueAt, result.Edge)
 	if result.Awaited != nil {
@@ -211,8 +217,9 @@ func (r *Reconciler) applied(s *state, result *ledger.Result, err error) {
 		return
 	}
 	s.addChange(result, result.Change.Written, "")
+	logChange(ctx, key, result.Change)
 	r.Tracker.Written()
-	if o := result.Settable(); o != nil {
+	if o := result.Settable(); o != nil && !r.DryRun {
 		r.Metrics.Written(o.Kind, result.Change)
 	}
 }
@@ -234,6 +241,7 @@ func (r *Reconciler) failed(s *state, result *ledger.Result, err error) error {
 }
 
 func (r *Reconciler) report(s *state, result *ledger.Result, failure string) {
+	r.emitEvents(result, s.changes)
 	r.Tracker.Report(s.entry.Key(), reportOf(s.entry, result, failure, r.Webhook), s.changes, r.records.Len() > 0)
 	s.changes = nil
 }

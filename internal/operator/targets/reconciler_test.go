@@ -17,7 +17,9 @@ import (
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/target"
+	"tidetable.dev/tidetable/internal/kube"
 	"tidetable.dev/tidetable/internal/operator/cache"
+	"tidetable.dev/tidetable/internal/operator/events"
 	"tidetable.dev/tidetable/internal/operator/metrics"
 	"tidetable.dev/tidetable/internal/operator/status"
 	"tidetable.dev/tidetable/test/framework/build"
@@ -39,10 +41,11 @@ func (c oneTarget) ClientFor(*ledger.Entry) ledger.Client       { return c.Clien
 func start(t *testing.T, refuse func(object.Patch) error) (*Reconciler, *fixture.Client) {
 	client := &fixture.Client{Clock: time.Now, Refuse: refuse, Inventory: fixture.Inventory(t, build.Deployment("web").Replicas(2),
 		build.Schedule("s").Target("Deployment", "web").Rule("day", build.During("00:01-00:03"), build.Min(10)))}
-	empty := cache.New(nil, clock.RealClock{}, kinds.Builtin, v1alpha1.DefaultNamespace)
+	empty := cache.New(&kube.Client{}, clock.RealClock{}, kinds.Builtin, v1alpha1.DefaultNamespace)
 	r := New(Options{
 		Cache: oneTarget{client}, Changes: &empty.Changes, Clock: clock.RealClock{},
 		Tracker: status.NewTracker(empty, clock.RealClock{}), Metrics: &metrics.Metrics{Cache: empty},
+		Emit:        func(events.Event) {},
 		AwaitOutage: func(context.Context, error) bool { return false },
 	})
 	go func() { _ = r.Start(t.Context()) }()

@@ -12,18 +12,26 @@ func reportOf(entry *ledger.Entry, result *ledger.Result, failure string, webhoo
 		Sources: result.Sources, FrozenBy: result.Unknown, At: result.At, RequeueAt: result.RequeueAt,
 		Missing: result.Settable() == nil, Fighting: result.Fighting, Failure: failure, Obstacle: result.Blocked,
 	}
-	if result.Answer == nil || len(result.Sources) == 0 {
+	if result.Paused {
+		report.Pause = result.Pause
+	}
+	if result.Answer == nil && !result.Paused || len(result.Sources) == 0 || report.Missing {
 		return report
 	}
-	report.Obstacle, report.GitOpsAdvice = result.Obstacle(entry.Records()), result.GitOpsAdvice(entry.Records(), webhook)
-	report.Guard, report.Unannotated = result.WhyGuarded(entry.Records()), result.Unannotated
-	report.Raise, report.Late, report.Waiting = entry.Raise(), result.Capacity.Late, result.Awaited != nil
-	report.Desired, report.Held = result.Answer.Min, result.Answer.Held || !result.Answer.Equal(result.Original)
 	if result.Autoscaler != nil || result.Main.Shape.Has(plan.Count) && result.Main.Kind.Unit == "" {
-		report.Saved = result.Original.Min - result.Answer.Min
+		report.Saved, report.Requests = result.ReplicasSaved(entry.Records()), result.Requests()
 	}
 	if stored := entry.Stored(); stored != nil && stored.Spec.Ahead != nil && failure == "" {
 		report.Horizon = stored.Spec.Ahead.Horizon.Time
 	}
+	if result.Paused {
+		report.Held = entry.Holds()
+		return report
+	}
+	report.Unwritten = result.Unwritten
+	report.Obstacle, report.GitOpsAdvice = result.Obstacle(entry.Records()), result.GitOpsAdvice(entry.Records(), webhook)
+	report.Guard, report.Unannotated = result.WhyGuarded(entry.Records()), result.Unannotated
+	report.Raise, report.Late, report.Waiting = entry.Raise(), result.Capacity.Late, result.Awaited != nil
+	report.Desired, report.Held = result.Answer.Min, result.Answer.Held || !result.Answer.Equal(result.Original)
 	return report
 }

@@ -1,5 +1,5 @@
 // Package webhook serves the admission webhooks and manages their certificate. The validating one reports an object's
-// problems at `kubectl apply`, and the mutating one keeps a deploy from changing a held field.
+// problems at `kubectl apply`, and the mutating one keeps a deploy from changing a held field, and records who makes an Override.
 // Anyone who reaches the port can call them, so no answer reveals what the caller could not read.
 package webhook
 
