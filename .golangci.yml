@@ -15,7 +15,7 @@ linters:
   - usestdlibvars
   - wastedassign
   settings:
-    # Imports point one way: engine <- kube <- operator <- cli, and engine <- render <- cli.
+    # Imports point one way: engine <- kube <- operator <- cli, and engine <- render <- ui <- cli.
     depguard:
       rules:
         engine:
@@ -30,11 +30,11 @@ linters:
         below-operator:
           files: ["**/internal/engine/**", "**/internal/kube/**", "**/internal/render/**"]
           deny:
-          - {pkg: tidetable.dev/tidetable/internal/operator, desc: only the command line imports the operator}
+          - {pkg: tidetable.dev/tidetable/internal/operator, desc: only the command line and the live page import the operator}
         below-render:
           files: ["**/internal/engine/**", "**/internal/kube/**", "**/internal/operator/**"]
           deny:
-          - {pkg: tidetable.dev/tidetable/internal/render, desc: only the command line renders}
+          - {pkg: tidetable.dev/tidetable/internal/render, desc: only the command line and the live page render}
         render:
           files: ["**/internal/render/**"]
           deny:

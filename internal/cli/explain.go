@@ -45,7 +45,14 @@ func newExplainCommand(app *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return render.Explain(bufio.NewWriter(app.Out), found[0], instant, location)
+			past := len(in.files) == 0 && instant.Before(now)
+			if past {
+				p.AddEndedOverrides()
+				if found, err = names[0].find(p, found[0].Namespace); err != nil {
+					return err
+				}
+			}
+			return render.Explain(bufio.NewWriter(app.Out), found[0], instant, location, past)
 		},
 	}
 	in.addFileFlags(cmd)

@@ -18,6 +18,7 @@ import (
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/source"
+	"tidetable.dev/tidetable/internal/kube"
 )
 
 // madeByLabel says which command made an Override, so that release ends only those that hold made.
@@ -34,7 +35,9 @@ type overrideClient struct {
 	*app
 	operatorNamespace string
 	dryRun            dryRun
-	client            client.Client
+	cluster           *kube.Client
+	// client is the cluster, or for a dry run only asks it.
+	client client.Client
 }
 
 // dryRun is the value of --dry-run, as kubectl has it.
@@ -64,7 +67,7 @@ func (o *overrideClient) connectClient() error {
 	if err != nil {
 		return err
 	}
-	o.client = c
+	o.cluster, o.client = c, c
 	if o.dryRun != "" {
 		o.client = client.NewDryRunClient(c)
 	}
@@ -169,6 +172,7 @@ func (o *overrideOptions) create(ctx context.Context, override *v1alpha1.Overrid
 		if err := o.connectClient(); err != nil {
 			return err
 		}
+		setAuthor(ctx, o.cluster, override)
 		if err := o.client.Create(ctx, override); err != nil {
 			return explainAPIError(err)
 		}
@@ -189,12 +193,23 @@ func (o *overrideOptions) createAndReport(ctx context.Context, override *v1alpha
 	}
 	o.logf("%s %s. To end it: tidetable release -n %s %s", summary, describeLifetime(&override.Spec), override.Namespace, overrideName(override))
 	if !o.wait {
+		o.warnIfPaused(ctx, override.Namespace)
 		return nil
 	}
 	if err := o.awaitCapacity(ctx, override); err != nil {
 		return fmt.Errorf("%w; %s stays in place", err, overrideName(override))
 	}
 	return nil
+}
+
+// warnIfPaused says nothing to a caller who may not read pauses.
+func (o *overrideOptions) warnIfPaused(ctx context.Context, namespace string) {
+	pauses, _ := o.cluster.Pauses(ctx, namespace)
+	for _, pause := range pauses {
+		if pause.LastsAt(o.now()) {
+			o.logf("warning: that takes effect only once Tidetable is no longer paused (%s)", pause.Describe(time.UTC))
+		}
+	}
 }
 
 func overrideName(override *v1alpha1.Override) string { return "override/" + override.Name }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"tidetable.dev/tidetable/internal/cli/preview"
+	"tidetable.dev/tidetable/internal/engine/savings"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/render"
 )
@@ -47,14 +48,15 @@ type planOptions struct {
 	input
 	from, until, output string
 	zone                zoneFlag
+	prices              savings.Prices
 }
 
 func newPlanCommand(app *app) *cobra.Command {
-	o := &planOptions{input: input{app: app}}
+	o := &planOptions{input: input{app: app}, prices: savings.DefaultPrices}
 	cmd := &cobra.Command{
 		Use:   "plan [KIND/NAME...]",
 		Short: "Show the coming changes, from files or a cluster",
-		Long: `Show what each target will be, and why: a chart, the changes, and replica-hours against the original.
+		Long: `Show what each target will be, and why: a chart, the changes, and what it saves against the original.
 With -f it reads manifests and needs no cluster. Otherwise it reads the current namespace, and the ClusterSchedules that reach it.`,
 		Example: `  tidetable plan -f deploy/
   tidetable plan -A --until 30d -o html > plan.html
@@ -69,6 +71,7 @@ With -f it reads manifests and needs no cluster. Otherwise it reads the current 
 	flags.StringVar(&o.until, "until", "7d", "The end: written as --from, or a length such as 30d")
 	flags.StringVarP(&o.output, "output", "o", "table", "One of "+strings.Join(formatNames, ", "))
 	o.zone.add(flags, sharedZoneUsage)
+	flags.Var(&o.prices, "price", savings.PricesUsage)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formatNames, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
@@ -86,12 +89,19 @@ func (o *planOptions) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	shown := render.Plan{Now: o.now(), Width: terminalWidth(o.Out)}
+	shown := render.Plan{Now: o.now(), Width: terminalWidth(o.Out), Prices: o.prices}
 	if shown.Targets, err = o.selectTargets(p, names); err != nil {
 		return err
 	}
 	if err := o.setRange(&shown); err != nil {
 		return err
+	}
+	if len(o.files) == 0 && shown.From.Before(shown.Now) {
+		p.AddEndedOverrides()
+		if shown.Targets, err = o.selectTargets(p, names); err != nil {
+			return err
+		}
+		o.logf("warning: %s", render.PastIsInferred)
 	}
 	if err := checkWork(shown, formats[i]); err != nil {
 		return err

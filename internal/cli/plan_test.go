@@ -16,11 +16,11 @@ func TestPlanJSON(t *testing.T) {
 	want := `{"targets": [{"kind": "Deployment", "namespace": "shop", "name": "web", "steps": [
 		{"at": "2027-02-01T00:00:00Z", "values": {"replicas": 2}, "because": ["original"]},
 		{"at": "2027-02-01T09:00:00Z", "values": {"replicas": 10}, "because": ["Schedule/web/office"]},
-		{"at": "2027-02-01T17:00:00Z", "values": {"replicas": 2}, "because": ["original"]}]}]}`
+		{"at": "2027-02-01T17:00:00Z", "values": {"replicas": 2}, "because": ["original"]}], "savings": null}], "savings": null}`
 	if diff := cmp.Diff(canonical(t, []byte(want)), canonical(t, []byte(got))); diff != "" {
 		t.Error(diff)
 	}
-	if got := canonical(t, []byte(succeed(t, web, "plan", "-f", "-", "-o", "json").stdout)); got != `{"targets":[]}` {
+	if got := canonical(t, []byte(succeed(t, web, "plan", "-f", "-", "-o", "json").stdout)); got != `{"savings":null,"targets":[]}` {
 		t.Errorf("an empty plan is %s", got)
 	}
 }

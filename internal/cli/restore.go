@@ -33,7 +33,7 @@ func newRestoreCommand(app *app) *cobra.Command {
 the CRDs and the operator's namespace may be gone. If a kind of your own has lost both its TargetKind and its records, give the TargetKind with -f.
 
 It refuses while an operator holds the Lease, and exits with 2, naming them, if any target is left held.
-All namespaces are restored, unless --namespace names one.`,
+All namespaces are restored, unless --namespace or --watch-namespace names some.`,
 		Example: "  tidetable restore --dry-run",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -49,7 +49,9 @@ All namespaces are restored, unless --namespace names one.`,
 			if err != nil {
 				return err
 			}
-			restorer.Namespace = app.namespaceFlag()
+			if len(restorer.Namespaces) == 0 {
+				restorer.Namespaces = []string{app.namespaceFlag()}
+			}
 			work := func() error { return app.restoreAll(ctx, restorer) }
 			switch {
 			case restorer.DryRun:
@@ -65,6 +67,7 @@ All namespaces are restored, unless --namespace names one.`,
 	}
 	addTargetKindFilesFlag(cmd, &files)
 	cmd.Flags().StringVar(&restorer.OperatorNamespace, "operator-namespace", v1alpha1.DefaultNamespace, "the namespace in which the operator ran")
+	cmd.Flags().StringSliceVar(&restorer.Namespaces, "watch-namespace", nil, "restore only this namespace (repeatable)")
 	cmd.Flags().BoolVar(&restorer.DryRun, "dry-run", false, "print the writes without making them")
 	cmd.Flags().BoolVar(&takeLease, "take-lease", false, "stop a running operator by taking its Lease, until 30 seconds after the end; for an uninstall")
 	return cmd

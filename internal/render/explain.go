@@ -13,6 +13,8 @@ import (
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/calendar"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/source"
@@ -25,16 +27,22 @@ type explanation struct {
 	Plan
 	target           *timeline.Target
 	state, unshifted timeline.State
+	past             bool
 }
 
+// PastIsInferred is what a preview of a cluster's past must say of itself.
+const PastIsInferred = "the past is worked out from today's Schedules, and the Overrides and the pause that are still kept; " +
+	"it cannot know of what was edited or deleted since, but the operator's log has each write"
+
 // Explain writes why a target has its values at an instant: who won, who lost, and what is next.
-func Explain(w *bufio.Writer, t *timeline.Target, at time.Time, zone *time.Location) error {
+// With past, the instant lies before a cluster was read.
+func Explain(w *bufio.Writer, t *timeline.Target, at time.Time, zone *time.Location, past bool) error {
 	row(w, title(t)+" at "+at.In(zone).Format(dateTimeLayout)+", "+zone.String())
 	row(w)
 	if t.Plan == nil {
 		row(w, "It is left alone: "+t.Blocked+".")
 	} else {
-		e := explanation{Plan: Plan{From: at, Zone: zone}, target: t, state: t.At(at), unshifted: t.Unshifted().At(at)}
+		e := explanation{Plan: Plan{From: at, Zone: zone}, target: t, state: t.At(at), unshifted: t.Unshifted().At(at), past: past}
 		e.answer(w)
 		if len(t.Plan.Rules()) > 0 {
 			row(w)
@@ -53,6 +61,22 @@ func (e explanation) answer(w io.Writer) {
 		row(table, "Because:", "no Schedule or Override selects it")
 	} else {
 		row(table, "Because:", because(e.state))
+	}
+	if e.past {
+		row(table, "Unsure:", PastIsInferred)
+	}
+	if slices.ContainsFunc(e.state.Because, (*plan.Rule).IsPause) {
+		row(table, "Paused:", t.Pause.Describe(e.Zone))
+	}
+	for _, s := range t.Sources {
+		if s.Author != "" && window.Active(s.Rules[0].Window, e.From) {
+			row(table, "Author:", s.Author+" made "+s.ID)
+		}
+		for _, use := range s.Calendars {
+			for _, text := range e.calendarEntries(s, use) {
+				row(table, "Calendar:", text)
+			}
+		}
 	}
 	if len(t.SkippedBy) > 0 {
 		row(table, "Skipped:", "by "+strings.Join(lo.Map(t.SkippedBy, func(s *source.Source, _ int) string { return s.ID }), ", ")+", since "+t.Skip)
@@ -81,6 +105,20 @@ func (e explanation) answer(w io.Writer) {
 		}
 	}
 	table.Flush()
+}
+
+// calendarEntries is such as "Calendar/holidays has Karfreitag, which is excluded from Schedule/shop/office-hours".
+func (e explanation) calendarEntries(s *source.Source, use source.CalendarUse) []string {
+	if use.Calendar == nil {
+		return nil
+	}
+	return lo.Uniq(mapSlice(use.Calendar.Entries(use.Zone, e.From, e.From.Add(time.Nanosecond)), func(entry calendar.Entry) string {
+		text := v1alpha1.KindCalendar + "/" + use.Name + " has " + cmp.Or(entry.Name, "this date")
+		if len(use.ExcludedBy) > 0 {
+			text += ", which is excluded from " + strings.Join(mapSlice(use.ExcludedBy, func(rule string) string { return s.ID + "/" + rule }), ", ")
+		}
+		return text
+	}))
 }
 
 // shift describes the lead, linger and ramp, and their effect at this instant.
@@ -136,6 +174,8 @@ func (e explanation) rank(rule *plan.Rule) string {
 	switch {
 	case rule.IsDefault():
 		return "default"
+	case rule.IsPause():
+		return "pause"
 	case !found:
 		return "own budget"
 	case s.Override:
@@ -174,6 +214,8 @@ func (e explanation) result(rule *plan.Rule) string {
 	rules := p.Rules()
 	for _, winner := range slices.Backward(e.state.Because) {
 		switch {
+		case winner.IsPause():
+			return "waits for the pause to end"
 		case e.rank(winner) == e.rank(rule) && overlap(winner, rule):
 			return "loses: the safest wins"
 		case slices.Index(rules, winner) > slices.Index(rules, rule) && overlap(winner, rule):

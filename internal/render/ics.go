@@ -36,7 +36,7 @@ func (p Plan) ICS(w *bufio.Writer) error {
 	var all []*series
 	byRule, events := map[*plan.Rule]*series{}, 0
 	for _, t := range p.Targets {
-		for _, rule := range slices.DeleteFunc(t.Plan.Rules(), (*plan.Rule).IsDefault) {
+		for _, rule := range slices.DeleteFunc(t.Plan.Rules(), func(r *plan.Rule) bool { return r.IsDefault() || r.IsPause() }) {
 			if byRule[rule] == nil {
 				byRule[rule] = &series{rule: rule, intervals: rule.Window.Intervals(p.From, p.Until)}
 				if events += len(byRule[rule].intervals); events > MaxEvents {

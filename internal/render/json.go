@@ -15,9 +15,10 @@ import (
 	"tidetable.dev/tidetable/internal/engine/timeline"
 )
 
-// JSON writes each target's changes of values, one on a line.
+// JSON writes each target's changes of values, one on a line, and the savings.
 func (p Plan) JSON(w *bufio.Writer) error {
 	fmt.Fprint(w, `{"targets": [`)
+	usages := make([]usage, len(p.Targets))
 	p.stream(w, func(b []byte, i int) []byte {
 		t := p.Targets[i]
 		if i > 0 {
@@ -33,9 +34,10 @@ func (p Plan) JSON(w *bufio.Writer) error {
 			b = append(append(b, `, "because": `...), because[step.State]...)
 			b = append(b, "},"...)
 		}
-		return append(b[:len(b)-1], "]}"...)
+		usages[i].saved = t.Savings(line)
+		return fmt.Appendf(b[:len(b)-1], "],\n    \"savings\": %s}", marshal(usages[i].savingsJSON(p.Prices)))
 	})
-	fmt.Fprint(w, "\n]}\n")
+	fmt.Fprintf(w, "\n], \"savings\": %s}\n", marshal(totalUsage(usages).savingsJSON(p.Prices)))
 	return w.Flush()
 }
 

@@ -16,6 +16,8 @@ import (
 type measure struct {
 	name   string
 	levels []float64
+	// reason is Karpenter's, for one of the measures of disruption.
+	reason string
 }
 
 // The levels of these measures only rank the states, and are not shown as numbers.
@@ -31,7 +33,7 @@ func measures(t *timeline.Target, line timeline.Timeline) []measure {
 	var all []measure
 	add := func(name string, level func(plan.Values) float64) {
 		lowest := level(t.Plan.Original)
-		all = append(all, measure{name, mapSlice(line.States, func(s timeline.State) float64 {
+		all = append(all, measure{name: name, levels: mapSlice(line.States, func(s timeline.State) float64 {
 			if least := level(s.Least); least == level(s.Most) || least > max(lowest, 1) {
 				return least
 			}
@@ -59,12 +61,10 @@ func measures(t *timeline.Target, line timeline.Timeline) []measure {
 	}
 	if shape.Has(plan.Pool) {
 		// A count and a percentage cannot be compared, so this only ranks them: a pool is taken to have 100 nodes.
-		add(disruptionAllowed, func(v plan.Values) (mean float64) {
-			for _, allowance := range v.Disruption {
-				mean += float64(min(allowance.Count, allowance.Percent))
-			}
-			return mean / float64(len(v.Disruption))
-		})
+		for i, reason := range plan.DisruptionReasons {
+			add(disruptionAllowed, func(v plan.Values) float64 { return float64(min(v.Disruption[i].Count, v.Disruption[i].Percent)) })
+			all[len(all)-1].reason = reason
+		}
 		for _, name := range slices.Sorted(maps.Keys(line.States[0].Least.Limits)) {
 			add(string(name)+" limit", func(v plan.Values) float64 {
 				if limit, limited := v.Limits[name]; limited {
@@ -77,9 +77,15 @@ func measures(t *timeline.Target, line timeline.Timeline) []measure {
 	return all
 }
 
-// firstChanging returns the first measure that changes, or else the first.
-func firstChanging(all []measure) measure {
-	return all[max(0, slices.IndexFunc(all, measure.changes))]
+// toDraw returns the first measure that changes, or else the first. Of disruption it returns one for each reason, unless they agree.
+func toDraw(all []measure) []measure {
+	first := all[max(0, slices.IndexFunc(all, measure.changes))]
+	reasons := lo.Filter(all, func(m measure, _ int) bool { return m.name == first.name })
+	if slices.ContainsFunc(reasons, func(m measure) bool { return slices.Compare(m.levels, first.levels) != 0 }) {
+		return reasons
+	}
+	first.reason = ""
+	return []measure{first}
 }
 
 func (m measure) changes() bool {
@@ -94,78 +100,4 @@ func (m measure) peak() (peak float64) {
 		}
 	}
 	return peak
-}
-
-// usage is capacity over time: a workload's count or an autoscaler's floor, as planned and as it would be without a plan.
-type usage struct {
-	unit              string // empty if there is none to count
-	planned, original float64
-}
-
-const replicaHours = "replica-hours"
-
-func usageOf(t *timeline.Target, line timeline.Timeline) usage {
-	if t.Missing || !t.Plan.Shape.Has(plan.Count|plan.Bounds) {
-		return usage{}
-	}
-	u := usage{unit: replicaHours}
-	if t.Type.Unit != "" {
-		u.unit = t.Type.Unit + "-hours"
-	}
-	var seconds int64
-	for step, end := range line.Spans() {
-		length := end.Unix() - step.At.Unix()
-		u.planned += float64(line.States[step.State].Least.Min) * float64(length)
-		seconds += length
-	}
-	u.planned, u.original = u.planned/3600, float64(t.Plan.Original.Min)*float64(seconds)/3600
-	return u
-}
-
-// totalUsage sums the replica-hours.
-func totalUsage(all []usage) (total usage) {
-	for _, u := range all {
-		if u.unit == replicaHours {
-			total = usage{replicaHours, total.planned + u.planned, total.original + u.original}
-		}
-	}
-	return total
-}
-
-// String is such as "120 replica-hours against 336: 216 saved (-64%)".
-func (u usage) String() string {
-	if u.unit == "" {
-		return ""
-	}
-	text := amount(u.planned) + " " + u.unit
-	if u.planned == u.original {
-		return text + ", as with the original"
-	}
-	text += " against the original " + amount(u.original) + ": " + amount(math.Abs(u.planned-u.original))
-	if u.planned < u.original {
-		text += " saved"
-	} else {
-		text += " added"
-	}
-	if u.original > 0 {
-		text += " (" + u.change() + ")"
-	}
-	return text
-}
-
-func (u usage) change() string {
-	if u.original == 0 || u.planned == u.original {
-		return ""
-	}
-	return english.Sprintf("%+.0f%%", 100*(u.planned-u.original)/u.original)
-}
-
-func amount(n float64) string {
-	if n > 0 && n < 0.1 {
-		return english.Sprintf("%.3f", n)
-	}
-	if n < 10 && n != math.Trunc(n) {
-		return english.Sprintf("%.1f", n)
-	}
-	return english.Sprintf("%.0f", n)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/parallel"
 )
@@ -23,8 +24,10 @@ const nextChanges = 12
 // summary is one target's line of an overview.
 type summary struct {
 	chart, levelRange string
-	changes           int
-	next              []change
+	// reasons have a chart each, in place of the one.
+	reasons [][2]string
+	changes int
+	next    []change
 }
 
 type change struct {
@@ -38,7 +41,7 @@ func (p Plan) overview(w *bufio.Writer) error {
 	const numberColumns = 25 // the columns after the chart
 	names := 0
 	for _, t := range p.Targets {
-		names = max(names, len(shortName(t))+2)
+		names = max(names, len(shortName(t))+2, lo.Ternary(t.Plan.Shape.Has(plan.Pool), len("    Underutilized"), 0))
 	}
 	names = min(names, p.columns()-numberColumns-34)
 	a := p.axis(p.columns() - names - numberColumns - 2)
@@ -57,26 +60,39 @@ func (p Plan) overview(w *bufio.Writer) error {
 	write("TARGET", a.labels, "RANGE", "REPLICA-H", "")
 	for i, t := range p.Targets {
 		if i == 0 || t.Namespace != p.Targets[i-1].Namespace {
-			row(w, cmp.Or(t.Namespace, "(cluster)"))
+			row(w, cmp.Or(t.Namespace, "(cluster)")+p.pauseNote(t))
 		}
 		hours := ""
 		if usages[i].unit == replicaHours {
 			hours = amount(usages[i].planned)
 		}
 		write("  "+shortName(t), summaries[i].chart, summaries[i].levelRange, hours, usages[i].change())
+		for _, reason := range summaries[i].reasons {
+			write("    "+reason[0], reason[1], "", "", "")
+		}
 	}
 	row(w)
 	total := p.upcoming(w, summaries)
 	row(w, Count(len(p.Targets), "target")+", "+Count(total, "change")+". Name a target for its details, or add -o wide.")
-	if sum := totalUsage(usages); sum.unit != "" {
-		row(w, "In all: "+sum.String())
-	}
+	p.writeTotal(w, totalUsage(usages))
 	return w.Flush()
 }
 
+func (p Plan) pauseNote(t *timeline.Target) string {
+	if t.Pause == nil {
+		return ""
+	}
+	return "  paused (" + t.Pause.Describe(p.Zone) + ")"
+}
+
 func summarize(t *timeline.Target, line timeline.Timeline, a axis) summary {
-	m := firstChanging(measures(t, line))
-	s := summary{chart: sparkline(line, m, a.edges), changes: -1}
+	drawn, s := toDraw(measures(t, line)), summary{changes: -1}
+	m := drawn[0]
+	if m.reason == "" {
+		s.chart = sparkline(line, m, a.edges)
+	} else {
+		s.reasons = mapSlice(drawn, func(m measure) [2]string { return [2]string{m.reason, sparkline(line, m, a.edges)} })
+	}
 	if known := slices.DeleteFunc(slices.Clone(m.levels), math.IsNaN); len(known) > 0 && m.counted() {
 		if s.levelRange = fmt.Sprintf("%.0f", slices.Min(known)); slices.Min(known) < m.peak() {
 			s.levelRange += fmt.Sprintf("-%.0f", m.peak())

@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"tidetable.dev/tidetable/internal/engine/savings"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/parallel"
 )
@@ -18,7 +19,8 @@ type Plan struct {
 	// Zone is the one in which people read the times.
 	Zone *time.Location
 	// Width is the number of columns of a terminal.
-	Width int
+	Width  int
+	Prices savings.Prices
 }
 
 // stream renders the targets on every core, and writes them in order, so that only a few are in memory at once.

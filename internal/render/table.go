@@ -60,14 +60,23 @@ func (p Plan) details(w *bufio.Writer, maxChanges int) error {
 		if usages[i] = usageOf(t, line); usages[i].unit != "" {
 			row(b, "Planned:  "+usages[i].String())
 		}
-		row(b)
-		p.chart(b, days, line, firstChanging(measures(t, line)))
+		if requests := usages[i].requests(p.Prices); requests != "" {
+			row(b, "Requests: "+requests)
+		}
+		if t.Pause != nil {
+			row(b, "Paused:   "+t.Pause.Describe(p.Zone))
+		}
+		for _, m := range toDraw(measures(t, line)) {
+			row(b)
+			p.chart(b, days, line, m)
+		}
 		row(b)
 		p.changes(b, t, line, maxChanges)
 		return b.Bytes()
 	})
-	if total := totalUsage(usages); len(p.Targets) > 1 && total.unit != "" {
-		fmt.Fprintf(w, "\nIn all: %s\n", total)
+	if total := totalUsage(usages); len(p.Targets) > 1 && total.unit != "" || total.requests(p.Prices) != "" {
+		row(w)
+		p.writeTotal(w, total)
 	}
 	return w.Flush()
 }
@@ -75,6 +84,9 @@ func (p Plan) details(w *bufio.Writer, maxChanges int) error {
 // chart draws a line for each day, or one for the whole of a long or very short plan.
 func (p Plan) chart(w io.Writer, days []day, line timeline.Timeline, m measure) {
 	const margin = len(dayLayout) + 2
+	if m.reason != "" {
+		row(w, m.reason)
+	}
 	if len(days) > fewDays || p.Until.Sub(p.From) <= 12*time.Hour {
 		a := p.axis(p.columns() - margin)
 		fmt.Fprintf(w, "%*s%s\n%*s%s\n", margin, "", a.labels, margin, "", sparkline(line, m, a.edges))

@@ -45,8 +45,8 @@ func Cluster(ctx context.Context, c *kube.Client, o Options, extra ...schema.Gro
 	selectsByLabel := func(s sourceDocument) bool { _, named := s.Named(); return !named }
 	if slices.ContainsFunc(slices.Collect(maps.Values(r.sources)), selectsByLabel) {
 		var err error
-		if namespaces, err = List(ctx, c, namespaceKind, o.Namespace); err != nil {
-			return nil, unreadable(namespaceKind.Kind, err)
+		if namespaces, err = List(ctx, c, kube.NamespaceKind, o.Namespace); err != nil {
+			return nil, unreadable(kube.NamespaceKind.Kind, err)
 		}
 	}
 	r.readNamespaces(namespaces)
@@ -56,16 +56,23 @@ func Cluster(ctx context.Context, c *kube.Client, o Options, extra ...schema.Gro
 
 func (r clusterReader) readSourcesAndRecords(ctx context.Context) error {
 	var docs []*manifest.Document
-	forbidden := map[string]error{}
+	forbidden, copied := map[string]error{}, false
 	for _, kind := range tidetableKinds {
 		gvk := v1alpha1.GroupVersion.WithKind(kind)
 		if r.inventory.Kinds().Get(gvk.GroupKind()) != nil {
 			continue // read as a target
 		}
 		listed, err := List(ctx, r.client, gvk, r.options.Namespace)
-		switch {
+		if kind == v1alpha1.KindClusterSchedule && apierrors.IsForbidden(err) {
+			if listed, copied = r.publicClusterSchedules(ctx); copied {
+				err = nil
+			}
+		}
+		switch isPause := kind == v1alpha1.KindPause || kind == v1alpha1.KindClusterPause; {
 		case kind == v1alpha1.KindTargetKind && apierrors.IsForbidden(err):
 			r.warn("you may not list TargetKinds, so the plan knows only the catalogue")
+		case isPause && apierrors.IsForbidden(err):
+			r.warn("you may not list %ss, so the plan assumes that there is none", kind)
 		case meta.IsNoMatchError(err):
 			return errors.New("this cluster does not have Tidetable's CRDs; install Tidetable, or read manifests with -f")
 		case apierrors.IsForbidden(err) && (kind == v1alpha1.KindClusterSchedule || kind == v1alpha1.KindCalendar):
@@ -95,7 +102,33 @@ func (r clusterReader) readSourcesAndRecords(ctx context.Context) error {
 		}
 		r.warnForbidden(v1alpha1.KindClusterSchedule)
 	}
+	if copied {
+		r.warnOfMissingCopies()
+	}
 	return nil
+}
+
+// publicClusterSchedules returns the operator's copies, if the caller may read them and the labels that they select by.
+func (r clusterReader) publicClusterSchedules(ctx context.Context) (_ []*manifest.Document, readable bool) {
+	if _, err := List(ctx, r.client, kube.NamespaceKind, r.options.Namespace); err != nil {
+		return nil, false
+	}
+	copies, err := List(ctx, r.client, v1alpha1.GroupVersion.WithKind(v1alpha1.KindPublicClusterSchedule), "")
+	return copies, err == nil
+}
+
+func (r clusterReader) warnOfMissingCopies() {
+	missing := sets.New[string]()
+	for _, record := range r.records {
+		for _, id := range record.Spec.Sources {
+			if key := source.ParseID("", id); key.Kind == v1alpha1.KindClusterSchedule && r.inventory.Source(key) == nil {
+				missing.Insert(id)
+			}
+		}
+	}
+	for _, id := range sets.List(missing) {
+		r.warn("the operator's records mention %s, of which it has made no public copy; unless that was just deleted, the plan is wrong without it", id)
+	}
 }
 
 func (r clusterReader) listTargets(ctx context.Context, extra []schema.GroupKind) error {
@@ -169,7 +202,7 @@ func List(ctx context.Context, c *kube.Client, gvk schema.GroupVersionKind, name
 		data, _ := json.Marshal(o) // it was decoded from JSON
 		docs = append(docs, manifest.FromJSON(cmp.Or(o.GetNamespace(), "cluster"), data))
 	}
-	if gvk == namespaceKind && namespace != "" {
+	if gvk == kube.NamespaceKind && namespace != "" {
 		one := &unstructured.Unstructured{}
 		one.SetGroupVersionKind(gvk)
 		if err := c.Get(ctx, client.ObjectKey{Name: namespace}, one); err != nil {

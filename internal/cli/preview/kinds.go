@@ -23,6 +23,11 @@ func (p *Preview) kindsInUse() (needed, optional sets.Set[schema.GroupKind]) {
 			lo.Ternary(autoscalers.Has(gk), needed, optional).Insert(gk)
 		}
 	}
+	for _, s := range p.ended {
+		for _, gvk := range s.Kinds {
+			optional.Insert(gvk.GroupKind())
+		}
+	}
 	for _, s := range p.sources {
 		for i, gvk := range s.Kinds {
 			switch {

@@ -16,13 +16,11 @@ import (
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/problem"
+	"tidetable.dev/tidetable/internal/kube"
 	"tidetable.dev/tidetable/internal/parallel"
 )
 
-var (
-	namespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")
-	crdKind       = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
-)
+var crdKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 
 // readTargets adds the documents that may be scheduled, and those of the kinds that the caller wants.
 func (p *Preview) readTargets(docs []*manifest.Document) {
@@ -122,7 +120,7 @@ func (p *Preview) readNamespaces(docs []*manifest.Document) {
 		p.inventory.PutNamespace(name, map[string]string{corev1.LabelMetadataName: name})
 	}
 	for _, doc := range docs {
-		if doc.GVK == namespaceKind {
+		if doc.GVK == kube.NamespaceKind {
 			var namespace metav1.PartialObjectMetadata
 			p.report(doc, doc.Decode(&namespace))
 			metav1.SetMetaDataLabel(&namespace.ObjectMeta, corev1.LabelMetadataName, doc.Name)

@@ -49,6 +49,8 @@ type Preview struct {
 	namespaces map[string]bool
 	sources    map[source.Key]sourceDocument
 	records    map[object.Ref]*v1alpha1.ScheduledTarget
+	// ended are the Overrides that are done, as they were while they held.
+	ended []sourceDocument
 	// notPermitted are the kinds that, by the sources' statuses, the operator may not write.
 	notPermitted sets.Set[schema.GroupKind]
 	// duplicates are warnings about objects that are given twice, which matter only if they are scheduled.
@@ -117,6 +119,15 @@ func (p *Preview) planTargets() {
 	p.reportAdvice(slices.Concat(advice...))
 	p.Targets, p.unscheduled = lo.FilterReject(targets, func(t *timeline.Target, _ int) bool { return t.Scheduled() })
 	slices.SortFunc(p.Targets, func(a, b *timeline.Target) int { return a.Compare(b.Ref) })
+}
+
+// AddEndedOverrides plans again for a time in the past, with the Overrides that have ended and are still kept.
+func (p *Preview) AddEndedOverrides() {
+	for _, s := range p.ended {
+		p.sources[s.Key] = s
+		p.inventory.PutSource(s.Source)
+	}
+	p.planTargets()
 }
 
 func (p *Preview) inScope(namespace string) bool {

@@ -27,6 +27,7 @@ import (
 var tidetableKinds = []string{
 	v1alpha1.KindSchedule, v1alpha1.KindClusterSchedule, v1alpha1.KindOverride,
 	v1alpha1.KindCalendar, v1alpha1.KindSpannerAutoscaler, v1alpha1.KindScheduledTarget, v1alpha1.KindTargetKind,
+	v1alpha1.KindPause, v1alpha1.KindClusterPause,
 }
 
 // sourceDocument is a source, and where it was given.
@@ -44,7 +45,7 @@ type tidetableDocument struct {
 	problems problem.List
 }
 
-// readTidetableObjects checks the documents of Tidetable's kinds, and adds the TargetKinds, the Calendars, the sources and the records.
+// readTidetableObjects checks the documents of Tidetable's kinds, and adds the TargetKinds, the Calendars, the sources, the pauses and the records.
 func (p *Preview) readTidetableObjects(docs []*manifest.Document, serves func(schema.GroupKind) (bool, error)) {
 	var all []tidetableDocument
 	for _, doc := range docs {
@@ -86,7 +87,7 @@ func (p *Preview) readTidetableObjects(docs []*manifest.Document, serves func(sc
 			p.Findings = append(p.Findings, duplicateWarning(first, o.doc))
 		}
 		earlier[ref] = o.doc
-		p.addSourceOrRecord(o, i)
+		p.add(o, i, env)
 	}
 }
 
@@ -120,7 +121,11 @@ func (p *Preview) decode(o *tidetableDocument) {
 		obj = &v1alpha1.SpannerAutoscaler{}
 	case v1alpha1.KindScheduledTarget:
 		obj = &v1alpha1.ScheduledTarget{}
-	case v1alpha1.KindClusterSchedule:
+	case v1alpha1.KindPause:
+		obj = &v1alpha1.Pause{}
+	case v1alpha1.KindClusterPause:
+		obj, namespace = &v1alpha1.ClusterPause{}, metav1.NamespaceNone
+	case v1alpha1.KindClusterSchedule, v1alpha1.KindPublicClusterSchedule:
 		obj, namespace = &v1alpha1.ClusterSchedule{}, metav1.NamespaceNone
 	case v1alpha1.KindTargetKind:
 		obj, namespace = &v1alpha1.TargetKind{}, metav1.NamespaceNone
@@ -145,7 +150,16 @@ func (p *Preview) decode(o *tidetableDocument) {
 	o.object = obj
 }
 
-func (p *Preview) addSourceOrRecord(o tidetableDocument, order int) {
+// add takes in a record, a pause or a source.
+func (p *Preview) add(o tidetableDocument, order int, env source.Env) {
+	if pause := source.CompilePause(o.object); pause != nil {
+		p.inventory.PutPause(pause)
+	}
+	if override, ok := o.object.(*v1alpha1.Override); ok {
+		if ended := source.CompileEnded(override, env); ended != nil {
+			p.ended = append(p.ended, sourceDocument{ended, o.doc, order})
+		}
+	}
 	if record, ok := o.object.(*v1alpha1.ScheduledTarget); ok {
 		if key, inPlace := ledger.KeyOf(p.inventory, record); inPlace {
 			p.records[key] = record

@@ -44,8 +44,19 @@ func (t Target) Chosen() bool {
 // Find lists the targets, from the objects and from whatever records are left. It also returns the kinds that Tidetable
 // knows and that the caller may not list.
 func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []string, err error) {
+	for _, namespace := range lo.Uniq(r.Namespaces) {
+		found, refused, err := r.findIn(ctx, namespace)
+		if err != nil {
+			return nil, nil, err
+		}
+		targets, forbidden = append(targets, found...), lo.Union(forbidden, refused)
+	}
+	return targets, forbidden, nil
+}
+
+func (r *Restorer) findIn(ctx context.Context, namespace string) (targets []Target, forbidden []string, err error) {
 	inventory := target.NewInventory(r.Kinds, r.OperatorNamespace)
-	found, err := r.recorded(ctx, inventory)
+	found, err := r.recorded(ctx, namespace, inventory)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,7 +64,7 @@ func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []stri
 	for _, t := range found {
 		recordedKinds.Insert(t.recordedKinds...)
 	}
-	failures, err := r.readObjects(ctx, inventory, recordedKinds)
+	failures, err := r.readObjects(ctx, namespace, inventory, recordedKinds)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -80,7 +91,7 @@ func (r *Restorer) Find(ctx context.Context) (targets []Target, forbidden []stri
 }
 
 // readObjects fills the inventory, and returns the error of each kind that the caller may not list.
-func (r *Restorer) readObjects(ctx context.Context, inventory *target.Inventory, recorded sets.Set[schema.GroupKind]) (map[schema.GroupKind]error, error) {
+func (r *Restorer) readObjects(ctx context.Context, namespace string, inventory *target.Inventory, recorded sets.Set[schema.GroupKind]) (map[schema.GroupKind]error, error) {
 	served, err := r.Client.ServedKinds(ctx)
 	if err != nil {
 		return nil, err
@@ -96,7 +107,7 @@ func (r *Restorer) readObjects(ctx context.Context, inventory *target.Inventory,
 			continue
 		}
 		group.Go(func() error {
-			objects, err := r.list(ctx, gk, served[gk], expected)
+			objects, err := r.list(ctx, namespace, gk, served[gk], expected)
 			mu.Lock()
 			defer mu.Unlock()
 			for _, o := range objects {
@@ -121,7 +132,7 @@ func isCustom(gk schema.GroupKind) bool {
 }
 
 // list reads a kind that cannot be scheduled as one without fields, so that its records can still be given back.
-func (r *Restorer) list(ctx context.Context, gk schema.GroupKind, served kinds.Served, resolve bool) ([]*object.Object, error) {
+func (r *Restorer) list(ctx context.Context, namespace string, gk schema.GroupKind, served kinds.Served, resolve bool) ([]*object.Object, error) {
 	kind := kinds.Undescribed(served)
 	if resolve {
 		resolved, err := r.Client.Resolve(ctx, r.Kinds, gk)
@@ -130,13 +141,13 @@ func (r *Restorer) list(ctx context.Context, gk schema.GroupKind, served kinds.S
 		}
 		kind = cmp.Or(resolved, kind)
 	}
-	return r.Client.ListObjects(ctx, kind, kube.Scope{Namespace: r.Namespace, ClusterScoped: r.Namespace == "" || r.Namespace == r.OperatorNamespace})
+	return r.Client.ListObjects(ctx, kind, kube.Scope{Namespace: namespace, ClusterScoped: namespace == "" || namespace == r.OperatorNamespace})
 }
 
 // recorded returns the targets that have a record. There are none once the CRDs are gone.
-func (r *Restorer) recorded(ctx context.Context, inventory *target.Inventory) (map[object.Ref]Target, error) {
+func (r *Restorer) recorded(ctx context.Context, namespace string, inventory *target.Inventory) (map[object.Ref]Target, error) {
 	found := map[object.Ref]Target{}
-	_, err := r.Client.Each(ctx, &v1alpha1.ScheduledTargetList{}, r.Namespace, func(o client.Object) {
+	_, err := r.Client.Each(ctx, &v1alpha1.ScheduledTargetList{}, namespace, func(o client.Object) {
 		record := o.(*v1alpha1.ScheduledTarget)
 		if key, ok := ledger.KeyOf(inventory, record); ok {
 			found[key] = Target{Key: key, record: record, recordedKinds: target.Records(record.Spec.Objects).Kinds()}

@@ -11,41 +11,23 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
-	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	operatorlease "tidetable.dev/tidetable/internal/operator/lease"
 )
 
 const (
-	holder = "tidetable-restore"
 	// leaseDuration is longer than the rest of an uninstall takes. A new install may have to wait that long.
 	leaseDuration = 30 * time.Second
 	renewInterval = 2 * time.Second
 )
 
-// operatorLeaseDuration returns how long the operator may go on acting after it last renewed a Lease; zero if none holds it.
-func operatorLeaseDuration(lease *coordinationv1.Lease) time.Duration {
-	if identity := ptr.Deref(lease.Spec.HolderIdentity, ""); identity == "" || identity == holder {
-		return 0
-	}
-	return time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
-}
-
 // CheckStopped fails while an operator holds a Lease, in whichever namespace the caller can see it.
 func (r *Restorer) CheckStopped(ctx context.Context, now time.Time) error {
-	var leases coordinationv1.LeaseList
-	err := r.Client.List(ctx, &leases, client.MatchingFields{"metadata.name": operatorlease.Name})
-	if apierrors.IsForbidden(err) {
-		leases.Items = make([]coordinationv1.Lease, 1)
-		err = client.IgnoreNotFound(r.Client.Get(ctx, client.ObjectKey{Namespace: r.OperatorNamespace, Name: operatorlease.Name}, &leases.Items[0]))
-	}
-	for _, lease := range leases.Items {
-		if duration := operatorLeaseDuration(&lease); duration > 0 && lease.Spec.RenewTime != nil && now.Sub(lease.Spec.RenewTime.Time) < duration {
-			return fmt.Errorf("the operator is running as %s, and would take the targets again; stop it first: "+
-				"kubectl scale deployment tidetable --namespace %s --replicas 0", *lease.Spec.HolderIdentity, lease.Namespace)
-		}
+	lease, err := operatorlease.Running(ctx, r.Client, r.OperatorNamespace, now)
+	if lease != nil {
+		return fmt.Errorf("the operator is running as %s, and would take the targets again; stop it first: "+
+			"kubectl scale deployment tidetable --namespace %s --replicas 0", *lease.Spec.HolderIdentity, lease.Namespace)
 	}
 	return err
 }
@@ -53,14 +35,14 @@ func (r *Restorer) CheckStopped(ctx context.Context, now time.Time) error {
 // WithLease takes the Lease from the operator, waits until it must have stopped, and keeps it while the work runs.
 // If the work fails the Lease is given up at once, so that the operator goes on.
 func (r *Restorer) WithLease(ctx context.Context, work func() error) error {
-	duration, err := r.setHolder(ctx, holder)
+	duration, err := r.setHolder(ctx, operatorlease.RestoreHolder)
 	if err != nil {
 		return fmt.Errorf("taking the operator's Lease: %w", err)
 	}
 	renewing, stop := context.WithCancel(ctx)
 	var renewer wait.Group
 	renewer.Start(func() {
-		wait.UntilWithContext(renewing, func(ctx context.Context) { _, _ = r.setHolder(ctx, holder) }, renewInterval) // the next try may work
+		wait.UntilWithContext(renewing, func(ctx context.Context) { _, _ = r.setHolder(ctx, operatorlease.RestoreHolder) }, renewInterval) // the next try may work
 	})
 	select {
 	case <-ctx.Done():
@@ -83,7 +65,7 @@ func (r *Restorer) setHolder(ctx context.Context, identity string) (duration tim
 	err = retry.OnError(retry.DefaultBackoff, lostRace, func() error {
 		lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: r.OperatorNamespace, Name: operatorlease.Name}}
 		_, err := controllerutil.CreateOrUpdate(ctx, r.Client, lease, func() error {
-			duration = operatorLeaseDuration(lease)
+			duration = operatorlease.OperatorDuration(lease)
 			lease.Spec.HolderIdentity, lease.Spec.RenewTime, lease.Spec.LeaseDurationSeconds = &identity, new(metav1.NowMicro()), new(int32(leaseDuration.Seconds()))
 			return nil
 		})

@@ -23,8 +23,9 @@ import (
 type Restorer struct {
 	Client *kube.Client
 	Kinds  kinds.Table
-	// Namespace is the one to restore, or "" for all. NodePools belong to the operator's.
-	Namespace, OperatorNamespace string
+	// Namespaces are those to restore, where "" is all. NodePools belong to the operator's.
+	Namespaces        []string
+	OperatorNamespace string
 	// DryRun reads, but writes nothing.
 	DryRun bool
 }

@@ -1,29 +1,26 @@
-
-// Text from manifests only ever becomes a text node.
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-const number = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 const shorten = (text, length) => text.length > length ? [...text].slice(0, length - 1).join("") + "…" : text;
 const levelLabel = level => (level < 1e5 ? number : compact).format(level);
 
-const TOP = 18, BOTTOM = 92, LANES = 116, LANE = 17;
-const chartHeight = target => LANES + target.lanes.length * LANE;
+const TOP = 18, AXIS = 24, BAR = 12, LETTER = 6.5;
+
+// layout places the parts of a chart. On a narrow screen each label stands above its part, and has the whole width.
+function layout(target, view) {
+  const label = view.narrow ? 14 : 0, several = target.measures.length > 1;
+  const band = several ? 24 : 74, gap = several ? label + 8 : 0, first = TOP + label;
+  const bands = target.measures.map((name, i) => ({ name, top: first + i * (band + gap), bottom: first + i * (band + gap) + band }));
+  const bottom = bands.at(-1).bottom, lane = BAR + 5 + label;
+  return { bands, bottom, laneAt: row => bottom + AXIS + label + row * lane, height: bottom + AXIS + target.lanes.length * lane };
+}
 
 // Chart draws one target. The view is what all charts share: the clock, the time shown and the width.
 class Chart {
   constructor(target, times, lanes, view) {
-    Object.assign(this, { target, times, lanes, view });
-    this.peak = Math.max(1, target.baseline ?? 0, ...target.states.flatMap(s => [s.level ?? 0, s.ceiling ?? 0]));
-    this.cursor = svg("line", { class: "cursor", y1: TOP, y2: chartHeight(target), visibility: "hidden" });
-    this.node = svg("svg", { width: view.width, height: chartHeight(target), "aria-hidden": true },
-      ...this.background(), ...this.values(), ...lanes.flatMap((lane, i) => this.lane(lane, i)), ...this.marks(), this.cursor);
+    Object.assign(this, { target, times, lanes, view }, layout(target, view));
+    this.peak = Math.max(1, target.baseline ?? 0, ...target.states.flatMap(s => [...s.levels, s.ceiling].map(level => level ?? 0)));
+    this.cursor = svg("line", { class: "cursor", y1: TOP, y2: this.height, visibility: "hidden" });
+    this.node = svg("svg", { width: view.width, height: this.height, "aria-hidden": true },
+      ...this.axis(), ...this.bands.flatMap((band, i) => this.band(band, i)), ...lanes.flatMap((lane, i) => this.lane(lane, i)), ...this.marks(), this.cursor);
   }
 
   x(t) {
@@ -32,10 +29,7 @@ class Chart {
   }
 
   // An unknown original is drawn half way up.
-  y(level) { return Math.round(BOTTOM - (BOTTOM - TOP) * (level === null ? 0.5 : level / this.peak)); }
-
-  stepAt(t) { return Math.max(0, search(this.times.length, i => this.times[i] > t) - 1); }
-  state(step) { return this.target.states[this.target.steps[step]]; }
+  y(band, level) { return Math.round(band.bottom - (band.bottom - band.top) * (level === null ? 0.5 : level / this.peak)); }
 
   // bars is a path with a box for each start and end. Those that touch on the screen become one.
   bars(edges, y, height) {
@@ -48,38 +42,49 @@ class Chart {
     return boxes.map(box => `M${box.start},${y}H${box.end}v${height}H${box.start}z`).join("");
   }
 
-  background() {
-    const { ticks, weekends, left, width } = this.view, { baseline, measure, counted, states } = this.target;
-    const level = (y, text) => svg("text", { class: "end", x: left - 8, y: y + 4 }, text);
-    const nodes = [
-      svg("path", { class: "weekend", d: this.bars(weekends, TOP, BOTTOM - TOP) }),
-      svg("path", { class: "grid", d: ticks.map(t => `M${this.x(t.at)},${TOP}V${BOTTOM + 14}`).join("") + `M${left},${BOTTOM}H${width}` }),
-      ...ticks.filter(t => this.x(t.at) + 6 * t.label.length < width).map(t => svg("text", { x: this.x(t.at) + 4, y: BOTTOM + 14 }, t.label)),
-      level(BOTTOM, counted ? "0" : "none"),
+  // label names the part whose top is at y.
+  label(text, y, offset) {
+    const { narrow, left, width } = this.view;
+    return narrow ? svg("text", { class: "label", x: 0, y: y - 3 }, shorten(text, Math.floor(width / LETTER)))
+      : svg("text", { class: "label end", x: left - 8, y: y + offset }, shorten(text, Math.floor(left / 7)));
+  }
+
+  axis() {
+    const { ticks, weekends, width } = this.view, top = this.bands[0].top;
+    return [
+      svg("path", { class: "weekend", d: this.bars(weekends, top, this.bottom - top) }),
+      svg("path", { class: "grid", d: ticks.map(t => `M${this.x(t.at)},${top}V${this.bottom + 14}`).join("") }),
+      ...ticks.filter(t => this.x(t.at) + 3 + 6 * t.label.length < width).map(t => svg("text", { class: "tick", x: this.x(t.at) + 3, y: this.bottom + 14 }, t.label)),
     ];
-    const highestName = states.some(s => s.ceiling === this.peak) ? "max" : measure;
-    if (baseline || states.some(s => s.level || s.ceiling)) nodes.push(level(TOP, counted ? `${highestName} ${levelLabel(this.peak)}` : measure));
-    const floors = states.map(s => s.level), highest = Math.max(...floors);
-    const middle = floors.includes(null) ? null : highest < this.peak ? highest : baseline ?? 0;
-    if (this.y(middle) > TOP + 11 && this.y(middle) < BOTTOM - 11) {
-      nodes.push(level(this.y(middle), middle === null ? "original" : levelLabel(middle)));
-    }
-    if (baseline !== null) nodes.push(svg("line", { class: "baseline", x1: left, x2: width, y1: this.y(baseline), y2: this.y(baseline) }));
-    return nodes;
   }
 
-  values() {
-    const bounded = this.target.states.some(s => s.ceiling !== undefined);
-    return [...(bounded ? this.steps("ceiling") : []), ...this.steps("level")];
+  band(band, i) {
+    const { left, width } = this.view, { baseline, states } = this.target;
+    const nodes = [svg("path", { class: "grid", d: `M${left},${band.bottom}H${width}` })];
+    if (baseline !== null) nodes.push(svg("line", { class: "baseline", x1: left, x2: width, y1: this.y(band, baseline), y2: this.y(band, baseline) }));
+    if (states.some(s => s.ceiling !== undefined)) nodes.push(...this.steps(band, "ceiling", s => s.ceiling));
+    nodes.push(...this.steps(band, "level", s => s.levels[i]));
+    return [...nodes, ...(this.bands.length > 1 ? [this.label(band.name, band.top, 16)] : this.levelLabels(band))];
   }
 
-  steps(key) {
-    const { from, until, left, width } = this.view;
-    let area = `M${left},${BOTTOM}`, line = "", unknown = "", before;
+  levelLabels(band) {
+    const { baseline, counted, states } = this.target, nodes = [];
+    const highestName = states.some(s => s.ceiling === this.peak) ? "max" : band.name;
+    if (baseline || states.some(s => s.levels[0] || s.ceiling)) nodes.push(this.label(counted ? `${highestName} ${levelLabel(this.peak)}` : band.name, band.top, 4));
+    if (this.view.narrow) return nodes;
+    const floors = states.map(s => s.levels[0]), highest = Math.max(...floors);
+    const middle = floors.includes(null) ? null : highest < this.peak ? highest : baseline ?? 0, y = this.y(band, middle);
+    if (counted && y > band.top + 11 && y < band.bottom - 11) nodes.push(this.label(middle === null ? "original" : levelLabel(middle), y, 4));
+    return [...nodes, this.label(counted ? "0" : "none", band.bottom, 4)];
+  }
+
+  steps(band, kind, levelOf) {
+    const { from, until, left, width } = this.view, { states, steps } = this.target;
+    let area = `M${left},${band.bottom}`, line = "", unknown = "", before;
     const seen = new Set(); // a dense rule has many steps in one pixel
-    for (let i = this.stepAt(from); i < this.times.length && this.times[i] < until; i++) {
-      const level = this.state(i)[key], start = this.x(this.times[i]), end = this.x(this.times[i + 1] ?? until);
-      const y = level === undefined ? TOP : this.y(level); // an unknown max may be as high as any
+    for (let i = stepAt(this.times, from); i < this.times.length && this.times[i] < until; i++) {
+      const level = levelOf(states[steps[i]]), start = this.x(this.times[i]), end = this.x(this.times[i + 1] ?? until);
+      const y = level === undefined ? band.top : this.y(band, level); // an unknown max may be as high as any
       if (Math.floor(start) !== Math.floor(end)) seen.clear(); else if (seen.has(y)) continue; else seen.add(y);
       area += `H${start}V${y}`;
       line += `M${start},${before ?? y}V${y}`;
@@ -87,18 +92,18 @@ class Chart {
       before = y;
     }
     return [
-      svg("path", { class: `area ${key}`, d: `${area}H${width}V${BOTTOM}z` }),
-      svg("path", { class: `line ${key}`, d: line }),
-      svg("path", { class: `line ${key} unknown`, d: unknown }),
+      svg("path", { class: `area ${kind}`, d: `${area}H${width}V${band.bottom}z` }),
+      svg("path", { class: `line ${kind}`, d: line }),
+      svg("path", { class: `line ${kind} unknown`, d: unknown }),
     ];
   }
 
   lane(lane, row) {
-    const { from, until, left } = this.view, y = LANES + row * LANE;
+    const y = this.laneAt(row);
     const nodes = [
-      svg("text", { class: "end", x: left - 8, y: y + 10 }, shorten(lane.name, Math.floor(left / 7))),
-      svg("path", { class: "track", d: this.bars([from, until], y, 12) }),
-      svg("path", { class: lane.type, d: this.bars(lane.edges, y, 12) }),
+      this.label(lane.name, y, 10),
+      svg("path", { class: "track", d: this.bars([this.view.from, this.view.until], y, BAR) }),
+      svg("path", { class: lane.type, d: this.bars(lane.edges, y, BAR) }),
     ];
     let free = 0;
     lane.names?.forEach((name, i) => {
@@ -117,27 +122,12 @@ class Chart {
     return marks.filter(([, at]) => at >= from && at < until).sort((a, b) => a[1] - b[1]).flatMap(([kind, at, label]) => {
       const x = this.x(at), length = 7 * label.length, start = Math.min(Math.max(x + 4, free), width - length);
       free = start + length + 8;
-      return [svg("line", { class: kind, x1: x, x2: x, y1: 3, y2: BOTTOM }), svg("text", { class: kind, x: start, y: 12 }, label)];
+      return [svg("line", { class: kind, x1: x, x2: x, y1: 3, y2: this.bottom }), svg("text", { class: kind, x: start, y: 12 }, label)];
     });
   }
 
-  // point moves the cursor, and returns what there is to say about that instant.
-  point(t) {
-    fill(this.cursor, { x1: this.x(t), x2: this.x(t), visibility: "visible" }, []);
-    const step = this.stepAt(t), state = this.state(step), { clock } = this.view, next = this.times[step + 1];
-    const lines = [
-      html("div", { class: "soft" }, `${clock.format(this.times[step])} ${next ? "to " + clock.format(next) : "onward"}`),
-      html("div", { class: "values" }, state.values),
-      html("div", {}, "because " + state.because.join(", ")),
-    ];
-    for (const lane of this.lanes) {
-      for (let i = 0; i < lane.edges.length && lane.edges[i] <= t; i += 2) {
-        if (lane.edges[i + 1] <= t || state.because.includes(lane.id)) continue;
-        lines.push(html("div", { class: "soft" }, lane.type === "calendar"
-          ? `${lane.id}: ${lane.names[i / 2] || "a listed date"}`
-          : `also open: ${lane.id} ${lane.sets ?? ""}`));
-      }
-    }
-    return lines;
+  // moveCursor hides it for no instant.
+  moveCursor(t) {
+    fill(this.cursor, t === undefined ? { visibility: "hidden" } : { x1: this.x(t), x2: this.x(t), visibility: "visible" }, []);
   }
 }

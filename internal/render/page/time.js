@@ -8,7 +8,14 @@ const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 const dateOf = wall => new Date(wall * 1000);
 const dayLabel = wall => `${WEEKDAYS[dateOf(wall).getUTCDay()]} ${dateLabel(wall)}`;
 const dateLabel = wall => `${dateOf(wall).getUTCDate()} ${MONTHS[dateOf(wall).getUTCMonth()]}`;
+const dayNumber = wall => String(dateOf(wall).getUTCDate());
+const shortDayLabel = wall => `${WEEKDAYS[dateOf(wall).getUTCDay()]} ${dayNumber(wall)}`;
 const timeLabel = (wall, length = 5) => dateOf(wall).toISOString().slice(11, 11 + length);
+
+// TICKS are the steps of an axis, each with the pixels that it needs.
+const TICKS = [
+  ...[1, 5, 15].map(step => [step, 64]), ...[60, 300, 900, HOUR, 3 * HOUR, 6 * HOUR].map(step => [step, 48]), [12 * HOUR, 80], [DAY, 20], [WEEK, 44], [2 * WEEK, 44],
+];
 
 // Clock reads a zone between two instants. It throws if the browser does not know the zone.
 class Clock {
@@ -41,18 +48,25 @@ class Clock {
     return `${dayLabel(wall)}${year} ${timeLabel(wall)}`;
   }
 
-  // ticks returns about as many round times as there is room for.
-  ticks(from, until, room) {
-    const least = (until - from) / room, ticks = [];
-    const step = [1, 5, 15, 60, 300, 900, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, WEEK].find(s => s >= least);
+  formatDay(t) { return `${dayLabel(this.wall(t))} ${dateOf(this.wall(t)).getUTCFullYear()}`; }
+
+  // formatFully has the offset too, since the clock may read the same twice.
+  formatFully(t) {
+    const offset = this.offset(t);
+    return `${this.formatDay(t)} ${timeLabel(this.wall(t), 8)} ${offset < 0 ? "−" : "+"}${timeLabel(Math.abs(offset))}`;
+  }
+
+  // ticks returns the round times that lie closest together and still leave room for their labels, within some pixels.
+  ticks(from, until, pixels) {
+    const roomOf = step => step * pixels / (until - from), ticks = [];
+    const [step] = TICKS.find(([step, least]) => roomOf(step) >= least) ?? [];
     if (step) {
-      const monday = 4 * DAY;
+      const monday = 4 * DAY, room = roomOf(step), day = step >= WEEK ? dateLabel : room >= 72 ? dayLabel : room >= 44 ? shortDayLabel : dayNumber;
       for (let wall = Math.floor((this.wall(from) - monday) / step) * step + monday; this.instant(wall) < until; wall += step) {
-        const label = step >= WEEK ? dateLabel(wall) : wall % DAY === 0 ? dayLabel(wall) : timeLabel(wall, step < 60 ? 8 : 5);
-        ticks.push({ at: this.instant(wall), label });
+        ticks.push({ at: this.instant(wall), label: wall % DAY === 0 ? day(wall) : timeLabel(wall, step < 60 ? 8 : 5) });
       }
     } else {
-      const year = dateOf(this.wall(from)).getUTCFullYear(), months = [1, 3, 6].find(n => n * 30 * DAY >= least) ?? 12;
+      const year = dateOf(this.wall(from)).getUTCFullYear(), months = [1, 2, 3, 6].find(n => roomOf(n * 30 * DAY) >= 32) ?? 12;
       for (let month = 0, at; (at = this.instant(Date.UTC(year, month) / 1000)) < until; month += months) {
         ticks.push({ at, label: month % 12 ? MONTHS[month % 12] : String(year + month / 12) });
       }
