@@ -270,6 +270,80 @@ metadata:
   labels:
     app.kubernetes.io/name: tidetable
     app.kubernetes.io/version: v0.1.0
+  name: clusterpauses.tidetable.dev
+spec:
+  group: tidetable.dev
+  names:
+    categories:
+    - tidetable
+    kind: ClusterPause
+    listKind: ClusterPauseList
+    plural: clusterpauses
+    singular: clusterpause
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.until
+      name: Until
+      type: string
+    - jsonPath: .metadata.annotations.tidetable\.dev/author
+      name: Author
+      type: string
+    - jsonPath: .spec.reason
+      name: Reason
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: ClusterPause keeps every target in the cluster as it is.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: PauseSpec says for how long targets stay as they are.
+            properties:
+              reason:
+                description: Reason is for whoever finds the pause.
+                maxLength: 256
+                type: string
+              until:
+                description: Until is when it lapses. Without it, the pause lasts
+                  until it is deleted.
+                format: date-time
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: tidetable/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: v0.1.0
   name: clusterschedules.tidetable.dev
 spec:
   group: tidetable.dev
@@ -880,7 +954,7 @@ spec:
                 x-kubernetes-list-type: atomic
               conditions:
                 description: Conditions are Ready, CapacityReady and, while they apply,
-                  Stalled, Contested and Warning.
+                  Stalled, Contested, Warning, Paused and DryRun.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -977,6 +1051,10 @@ spec:
                               or failed.
                             format: date-time
                             type: string
+                          dryRun:
+                            description: DryRun is true if it was not written, since
+                              the operator ran with --dry-run.
+                            type: boolean
                           error:
                             description: Error is why the write failed.
                             type: string
@@ -1037,6 +1115,10 @@ spec:
                               or failed.
                             format: date-time
                             type: string
+                          dryRun:
+                            description: DryRun is true if it was not written, since
+                              the operator ran with --dry-run.
+                            type: boolean
                           error:
                             description: Error is why the write failed.
                             type: string
@@ -1166,6 +1248,10 @@ spec:
       type: integer
     - jsonPath: .status.endTime
       name: Ends
+      type: string
+    - jsonPath: .metadata.annotations.tidetable\.dev/author
+      name: Author
+      priority: 1
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
@@ -1456,7 +1542,7 @@ spec:
               conditions:
                 description: |-
                   Conditions are Ready, which is true while the Override is active and its capacity is up, Finished and,
-                  while they apply, Stalled, Contested and Warning.
+                  while they apply, Stalled, Contested, Warning, Paused and DryRun.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -1589,6 +1675,139 @@ spec:
     storage: true
     subresources:
       status: {}
+---
+# Source: tidetable/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: v0.1.0
+  name: pauses.tidetable.dev
+spec:
+  group: tidetable.dev
+  names:
+    categories:
+    - tidetable
+    kind: Pause
+    listKind: PauseList
+    plural: pauses
+    singular: pause
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.until
+      name: Until
+      type: string
+    - jsonPath: .metadata.annotations.tidetable\.dev/author
+      name: Author
+      type: string
+    - jsonPath: .spec.reason
+      name: Reason
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Pause keeps every target in its namespace as it is.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: PauseSpec says for how long targets stay as they are.
+            properties:
+              reason:
+                description: Reason is for whoever finds the pause.
+                maxLength: 256
+                type: string
+              until:
+                description: Until is when it lapses. Without it, the pause lasts
+                  until it is deleted.
+                format: date-time
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: tidetable/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: v0.1.0
+  name: publicclusterschedules.tidetable.dev
+spec:
+  group: tidetable.dev
+  names:
+    kind: PublicClusterSchedule
+    listKind: PublicClusterScheduleList
+    plural: publicclusterschedules
+    singular: publicclusterschedule
+  scope: Cluster
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          PublicClusterSchedule is the operator's copy of a ClusterSchedule, which everyone may read, so that a team can plan its
+          namespace. It lacks the parts of the status that name other teams' objects.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+          status:
+            description: Status has only `skipped.notPermitted`.
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
 ---
 # Source: tidetable/templates/crds.yaml
 apiVersion: apiextensions.k8s.io/v1
@@ -2616,7 +2835,7 @@ spec:
                 x-kubernetes-list-type: atomic
               conditions:
                 description: Conditions are Ready, CapacityReady and, while they apply,
-                  Stalled, Contested and Warning.
+                  Stalled, Contested, Warning, Paused and DryRun.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -2713,6 +2932,10 @@ spec:
                               or failed.
                             format: date-time
                             type: string
+                          dryRun:
+                            description: DryRun is true if it was not written, since
+                              the operator ran with --dry-run.
+                            type: boolean
                           error:
                             description: Error is why the write failed.
                             type: string
@@ -2773,6 +2996,10 @@ spec:
                               or failed.
                             format: date-time
                             type: string
+                          dryRun:
+                            description: DryRun is true if it was not written, since
+                              the operator ran with --dry-run.
+                            type: boolean
                           error:
                             description: Error is why the write failed.
                             type: string
@@ -3793,14 +4020,6 @@ rules:
   - create
   - patch
 - apiGroups:
-  - apiextensions.k8s.io
-  resources:
-  - customresourcedefinitions
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
   - autoscaling
   resources:
   - horizontalpodautoscalers
@@ -3812,6 +4031,54 @@ rules:
   - batch
   resources:
   - jobs
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - overrides
+  verbs:
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - overrides/status
+  - schedules/status
+  - spannerautoscalers/status
+  verbs:
+  - patch
+  - update
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - pauses
+  - schedules
+  - spannerautoscalers
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - scheduledtargets
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
+- apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
   verbs:
   - get
   - list
@@ -3831,9 +4098,8 @@ rules:
   - tidetable.dev
   resources:
   - calendars
+  - clusterpauses
   - clusterschedules
-  - schedules
-  - spannerautoscalers
   - targetkinds
   verbs:
   - get
@@ -3844,9 +4110,6 @@ rules:
   resources:
   - calendars/status
   - clusterschedules/status
-  - overrides/status
-  - schedules/status
-  - spannerautoscalers/status
   - targetkinds/status
   verbs:
   - patch
@@ -3854,21 +4117,10 @@ rules:
 - apiGroups:
   - tidetable.dev
   resources:
-  - overrides
-  verbs:
-  - delete
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - tidetable.dev
-  resources:
-  - scheduledtargets
+  - publicclusterschedules
   verbs:
   - create
   - delete
-  - get
   - list
   - update
   - watch
@@ -3995,6 +4247,7 @@ rules:
   - tidetable.dev
   resources:
   - calendars
+  - clusterpauses
   - clusterschedules
   verbs:
   - create
@@ -4021,6 +4274,7 @@ rules:
   - tidetable.dev
   resources:
   - overrides
+  - pauses
   - schedules
   - spannerautoscalers
   verbs:
@@ -4040,24 +4294,14 @@ rules:
   - get
   - list
   - watch
----
-# Source: tidetable/templates/rbac-people.yaml
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: tidetable-kind-viewer
-  labels:
-    app.kubernetes.io/name: tidetable
-    app.kubernetes.io/version: "v0.1.0"
-rules:
-- apiGroups:
-  - tidetable.dev
-  resources:
-  - targetkinds
-  verbs:
-  - get
-  - list
-  - watch
+- {"apiGroups":["batch"],"resources":["cronjobs"],"verbs":["get","list","watch"]}
+- {"apiGroups":["apps"],"resources":["deployments"],"verbs":["get","list","watch"]}
+- {"apiGroups":["autoscaling.karmada.io"],"resources":["federatedhpas"],"verbs":["get","list","watch"]}
+- {"apiGroups":["autoscaling"],"resources":["horizontalpodautoscalers"],"verbs":["get","list","watch"]}
+- {"apiGroups":["karpenter.sh"],"resources":["nodepools"],"verbs":["get","list","watch"]}
+- {"apiGroups":["keda.sh"],"resources":["scaledobjects"],"verbs":["get","list","watch"]}
+- {"apiGroups":["tidetable.dev"],"resources":["spannerautoscalers"],"verbs":["get","list","watch"]}
+- {"apiGroups":["apps"],"resources":["statefulsets"],"verbs":["get","list","watch"]}
 ---
 # Source: tidetable/templates/rbac-people.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -4083,8 +4327,30 @@ rules:
 - apiGroups:
   - tidetable.dev
   resources:
+  - pauses
   - scheduledtargets
   - schedules
+  verbs:
+  - get
+  - list
+  - watch
+---
+# Source: tidetable/templates/rbac-people.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tidetable-public-viewer
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+rules:
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - calendars
+  - clusterpauses
+  - publicclusterschedules
+  - targetkinds
   verbs:
   - get
   - list
@@ -4108,6 +4374,7 @@ rules:
   - calendars
   - clusterschedules
   - overrides
+  - pauses
   - scheduledtargets
   - schedules
   - spannerautoscalers
@@ -4160,14 +4427,14 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: tidetable-kind-viewer
+  name: tidetable-public-viewer
   labels:
     app.kubernetes.io/name: tidetable
     app.kubernetes.io/version: "v0.1.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: tidetable-kind-viewer
+  name: tidetable-public-viewer
 subjects:
 - apiGroup: rbac.authorization.k8s.io
   kind: Group
@@ -4366,6 +4633,7 @@ webhooks:
       path: /deploy
       port: 443
   rules:
+  - {apiGroups: [tidetable.dev], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [overrides], scope: "*"}
   - apiGroups: ["batch"]
     apiVersions: ["*"]
     operations: [UPDATE]
@@ -4407,15 +4675,17 @@ webhooks:
     resources: ["statefulsets"]
     scope: "*"
   matchConditions:
-  # The old object decides, since `replace` and `rollout undo` drop the annotation.
+  # An Override gets its author, unless the live page names one. Of a target the old object decides, since `replace` and `rollout undo` drop the annotation.
   - name: chosen
-    expression: has(oldObject.metadata.annotations) && "tidetable.dev/originals" in oldObject.metadata.annotations
+    expression: >-
+      request.resource.group == "tidetable.dev" && request.resource.resource == "overrides" ? !(request.userInfo.username in ["system:serviceaccount:tidetable-system:tidetable", "system:serviceaccount:tidetable-system:tidetable-ui"]) :
+      has(oldObject.metadata.annotations) && "tidetable.dev/originals" in oldObject.metadata.annotations
   # Neither an edge nor `tidetable restore` waits for the webhook.
   - name: not-tidetable
-    expression: '!has(request.options.fieldManager) || request.options.fieldManager != "tidetable"'
+    expression: 'request.resource.group == "tidetable.dev" && request.resource.resource == "overrides" || !has(request.options.fieldManager) || request.options.fieldManager != "tidetable"'
   # Karmada gives a member's copy the annotations of the whole, but only its share of the count.
   - name: not-a-copy-in-a-karmada-member
-    expression: '!has(oldObject.metadata.labels) || !("karmada.io/managed" in oldObject.metadata.labels)'
+    expression: 'request.resource.group == "tidetable.dev" && request.resource.resource == "overrides" || !has(oldObject.metadata.labels) || !("karmada.io/managed" in oldObject.metadata.labels)'
 
 ---
 # Source: tidetable/templates/webhook.yaml
@@ -4468,7 +4738,7 @@ spec:
     - {apiGroups: ["*"], apiVersions: ["*"], operations: [UPDATE], resources: ["*"], scope: "*"}
     excludeResourceRules:
     # What the operator keeps itself, and what is written too often to be worth a look.
-    - {apiGroups: [tidetable.dev], apiVersions: ["*"], operations: [UPDATE], resources: [scheduledtargets, overrides], scope: "*"}
+    - {apiGroups: [tidetable.dev], apiVersions: ["*"], operations: [UPDATE], resources: [scheduledtargets, overrides, publicclusterschedules], scope: "*"}
     - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], resources: [secrets, events, endpoints, configmaps, nodes], scope: "*"}
     - {apiGroups: [coordination.k8s.io, events.k8s.io, discovery.k8s.io], apiVersions: ["*"], operations: [UPDATE], resources: ["*"], scope: "*"}
   matchConditions:
@@ -4569,6 +4839,39 @@ spec:
   - message: Tidetable may not add or remove a webhook
     expression: size(object.?webhooks.orValue([])) == size(oldObject.?webhooks.orValue([]))
 ---
+# Source: tidetable/templates/author-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: tidetable-authors
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    # The defaults are spelled out, or every apply would see a change.
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
+    resourceRules:
+    - {apiGroups: [tidetable.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [overrides, pauses, clusterpauses], scope: "*"}
+  variables:
+  - name: author
+    expression: object.metadata.?annotations[?"tidetable.dev/author"].orValue("")
+  # A pause is made again by whoever moves its end.
+  - name: making
+    expression: request.operation == "CREATE" || request.resource.resource != "overrides"
+  validations:
+  # Whoever may impersonate the author, as a backup tool may, could have made it under that name anyway.
+  - expression: >-
+      oldObject != null && variables.author == oldObject.metadata.?annotations[?"tidetable.dev/author"].orValue("") ||
+      variables.making && (variables.author in ["", request.userInfo.username] ||
+      request.userInfo.username == "system:serviceaccount:tidetable-system:tidetable-ui" ||
+      authorizer.group("").resource("users").name(variables.author).check("impersonate").allowed())
+    messageExpression: >-
+      "the annotation tidetable.dev/author " + (variables.making ? "can name only you, " + request.userInfo.username + "; remove it" : "cannot be changed; keep it as it is")
+---
 # Source: tidetable/templates/admission-policy.yaml
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -4579,4 +4882,17 @@ metadata:
     app.kubernetes.io/version: "v0.1.0"
 spec:
   policyName: tidetable
+  validationActions: [Deny]
+
+---
+# Source: tidetable/templates/author-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: tidetable-authors
+  labels:
+    app.kubernetes.io/name: tidetable
+    app.kubernetes.io/version: "v0.1.0"
+spec:
+  policyName: tidetable-authors
   validationActions: [Deny]

@@ -1,6 +1,37 @@
 # What to install. "all" is for one cluster. For Karmada, install "api" (CRDs, roles and the webhook's
 # configuration) on Karmada's API server and "operator" (the pods) on the cluster that hosts it.
+# "crds" is what an administrator installs once, for operators that have watchNamespaces.
 install: all
+
+# The only namespaces to work in. The release then has nothing outside namespaces: Roles for ClusterRoles, and no webhook.
+watchNamespaces: []
+
+# Writes no target. The log and the statuses say what would have been written.
+dryRun: false
+
+# For the savings in the metrics and on the page: the price of a core-hour, a GiB-hour and a GPU-hour,
+# such as {cpu: 0.03, memory: 0.004, gpu: 0.95}. Any that is absent is OpenCost's default, in US dollars.
+prices: {}
+
+# The live page, for everyone who signs in. RBAC decides what each may see and wake. Put your Ingress before the Service tidetable-ui.
+ui:
+  enabled: false
+  # Where browsers find it, such as https://tidetable.example.com. The client's redirect URL is this with /callback.
+  url: ""
+  replicas: 1
+  # The claims and prefixes must give the names that your RoleBindings have, as the API server's own do.
+  oidc:
+    issuerURL: ""
+    clientID: ""
+    # A Secret beside the pods; none for a public client.
+    clientSecret: {name: "", key: client-secret}
+    # The issuer's certificate authority, from extraVolumes, if the system lacks it.
+    caFile: ""
+    scopes: [email]
+    usernameClaim: email
+    usernamePrefix: ""
+    groupsClaim: groups
+    groupsPrefix: ""
 
 # The kubeconfig of the API server to work on, as a Secret beside the pods. For `install: operator` only.
 kubeconfig:

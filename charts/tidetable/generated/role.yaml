@@ -8,6 +8,7 @@ rules:
   - tidetable.dev
   resources:
   - calendars
+  - clusterpauses
   - clusterschedules
   verbs:
   - create
@@ -22,12 +23,68 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: cluster-operator
+rules:
+- apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - tidetable
+  - tidetable-custom-targets
+  resources:
+  - clusterroles
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - calendars
+  - clusterpauses
+  - clusterschedules
+  - targetkinds
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - calendars/status
+  - clusterschedules/status
+  - targetkinds/status
+  verbs:
+  - patch
+  - update
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - publicclusterschedules
+  verbs:
+  - create
+  - delete
+  - list
+  - update
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: editor
 rules:
 - apiGroups:
   - tidetable.dev
   resources:
   - overrides
+  - pauses
   - schedules
   - spannerautoscalers
   verbs:
@@ -43,20 +100,6 @@ rules:
   - tidetable.dev
   resources:
   - scheduledtargets
-  verbs:
-  - get
-  - list
-  - watch
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: kind-viewer
-rules:
-- apiGroups:
-  - tidetable.dev
-  resources:
-  - targetkinds
   verbs:
   - get
   - list
@@ -86,6 +129,22 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: namespace-operator
+rules:
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - tidetable
+  resources:
+  - roles
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: operator
 rules:
 - apiGroups:
@@ -105,14 +164,6 @@ rules:
   - create
   - patch
 - apiGroups:
-  - apiextensions.k8s.io
-  resources:
-  - customresourcedefinitions
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
   - autoscaling
   resources:
   - horizontalpodautoscalers
@@ -129,41 +180,6 @@ rules:
   - list
   - watch
 - apiGroups:
-  - rbac.authorization.k8s.io
-  resourceNames:
-  - tidetable
-  - tidetable-custom-targets
-  resources:
-  - clusterroles
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - tidetable.dev
-  resources:
-  - calendars
-  - clusterschedules
-  - schedules
-  - spannerautoscalers
-  - targetkinds
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - tidetable.dev
-  resources:
-  - calendars/status
-  - clusterschedules/status
-  - overrides/status
-  - schedules/status
-  - spannerautoscalers/status
-  - targetkinds/status
-  verbs:
-  - patch
-  - update
-- apiGroups:
   - tidetable.dev
   resources:
   - overrides
@@ -172,6 +188,25 @@ rules:
   - get
   - list
   - patch
+  - watch
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - overrides/status
+  - schedules/status
+  - spannerautoscalers/status
+  verbs:
+  - patch
+  - update
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - pauses
+  - schedules
+  - spannerautoscalers
+  verbs:
+  - get
+  - list
   - watch
 - apiGroups:
   - tidetable.dev
@@ -205,8 +240,26 @@ rules:
 - apiGroups:
   - tidetable.dev
   resources:
+  - pauses
   - scheduledtargets
   - schedules
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: public-viewer
+rules:
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - calendars
+  - clusterpauses
+  - publicclusterschedules
+  - targetkinds
   verbs:
   - get
   - list
@@ -227,6 +280,60 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: ui
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - authorization.k8s.io
+  resources:
+  - subjectaccessreviews
+  verbs:
+  - create
+- apiGroups:
+  - autoscaling
+  resources:
+  - horizontalpodautoscalers
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - overrides
+  verbs:
+  - create
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - tidetable.dev
+  resources:
+  - pauses
+  - scheduledtargets
+  - schedules
+  verbs:
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: viewer
 rules:
 - apiGroups:
@@ -235,6 +342,7 @@ rules:
   - calendars
   - clusterschedules
   - overrides
+  - pauses
   - scheduledtargets
   - schedules
   - spannerautoscalers

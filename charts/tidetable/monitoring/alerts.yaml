@@ -22,6 +22,13 @@ groups:
     annotations:
       summary: Capacity is not ready in its window.
       description: Targets that are short of it number {{ $value }}. The CapacityReady condition of their Schedules names them.
+  - alert: TidetablePaused
+    expr: max without (instance, pod) (tidetable_paused_targets) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Tidetable is paused, so what is asleep will not wake.
+      description: Targets that stay as they are number {{ $value }}. `kubectl get clusterpauses,pauses -A` says who paused them, why and until when.
   - alert: TidetableWritesFailing
     expr: sum without (instance, pod) (increase(tidetable_failed_writes_total[10m])) > 0
     for: 15m

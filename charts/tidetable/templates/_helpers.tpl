@@ -9,14 +9,31 @@ app.kubernetes.io/name: tidetable
 app.kubernetes.io/version: {{ .Chart.AppVersion | replace "+" "_" | trunc 63 | quote }}
 {{- end }}
 
-{{/* Not empty when this release holds what belongs on the API server that is worked on. */}}
+{{/* Not empty when this release holds what is for everyone: the CRDs, the roles for people and the policy on authors. */}}
+{{- define "tidetable.shared" -}}
+{{ if and (ne .Values.install "operator") (not .Values.watchNamespaces) }}true{{ end }}
+{{- end }}
+
+{{/* Not empty when this release holds what the operator of a whole cluster needs on the API server that is worked on. */}}
 {{- define "tidetable.api" -}}
-{{ if ne .Values.install "operator" }}true{{ end }}
+{{ if and (include "tidetable.shared" .) (ne .Values.install "crds") }}true{{ end }}
 {{- end }}
 
 {{/* Not empty when this release holds the pods. */}}
 {{- define "tidetable.operator" -}}
-{{ if ne .Values.install "api" }}true{{ end }}
+{{ if has .Values.install (list "all" "operator") }}true{{ end }}
+{{- end }}
+
+{{/* Not empty when the pods serve the webhooks, whose configurations no Role can reach. */}}
+{{- define "tidetable.webhook" -}}
+{{ if and .Values.webhook.enabled (not .Values.watchNamespaces) }}true{{ end }}
+{{- end }}
+
+{{/* The flag with the prices, if any is given. */}}
+{{- define "tidetable.price" -}}
+{{- $pairs := list }}
+{{- range $resource, $price := .Values.prices }}{{ $pairs = append $pairs (printf "%s=%v" $resource $price) }}{{ end }}
+{{- with $pairs }}- --price={{ join "," . }}{{ end }}
 {{- end }}
 
 {{/* The generated rules of one role: (list $ "viewer"). */}}
@@ -55,6 +72,15 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | replace "+" "_" | trunc 63 | q
 {{- end }}
 {{- end }}
 {{- if $rules }}{{ uniq $rules | toYaml }}{{ end }}
+{{- end }}
+
+{{/* The rules to read those kinds. */}}
+{{- define "tidetable.targetReadRules" -}}
+{{- range include "tidetable.targetRules" . | fromYamlArray }}
+{{- if has "list" .verbs }}
+- {{ set . "verbs" (list "get" "list" "watch") | toJson }}
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{/* Not empty when an uninstall gives the originals back. */}}

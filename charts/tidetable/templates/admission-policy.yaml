@@ -31,7 +31,7 @@ spec:
     - {apiGroups: ["*"], apiVersions: ["*"], operations: [UPDATE], resources: ["*"], scope: "*"}
     excludeResourceRules:
     # What the operator keeps itself, and what is written too often to be worth a look.
-    - {apiGroups: [tidetable.dev], apiVersions: ["*"], operations: [UPDATE], resources: [scheduledtargets, overrides], scope: "*"}
+    - {apiGroups: [tidetable.dev], apiVersions: ["*"], operations: [UPDATE], resources: [scheduledtargets, overrides, publicclusterschedules], scope: "*"}
     - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], resources: [secrets, events, endpoints, configmaps, nodes], scope: "*"}
     - {apiGroups: [coordination.k8s.io, events.k8s.io, discovery.k8s.io], apiVersions: ["*"], operations: [UPDATE], resources: ["*"], scope: "*"}
   matchConditions:

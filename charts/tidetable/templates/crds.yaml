@@ -1,5 +1,5 @@
 {{- /* As templates they upgrade with the chart. Deleting them would delete every Schedule, so each tool is told to keep them. */}}
-{{- if and (include "tidetable.api" .) .Values.crds.install }}
+{{- if and (include "tidetable.shared" .) .Values.crds.install }}
 {{- $keep := dict
   "helm.sh/resource-policy" "keep"
   "argocd.argoproj.io/sync-options" "Prune=false,Delete=false"

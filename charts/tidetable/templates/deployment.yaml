@@ -1,3 +1,6 @@
+{{- if and .Values.watchNamespaces (ne .Values.install "all") }}
+{{- fail "watchNamespaces: this is for an operator that has only Roles, in the cluster where it runs; set install=all" }}
+{{- end }}
 {{- if include "tidetable.operator" . }}
 {{- $remote := eq .Values.install "operator" }}
 {{- if and $remote (not .Values.kubeconfig.secretName) }}
@@ -65,11 +68,20 @@ spec:
         - --leader-elect=true
         - --metrics-bind-address=:{{ .Values.ports.metrics }}
         - --health-probe-bind-address=:{{ .Values.ports.health }}
-        {{- if .Values.webhook.enabled }}
+        {{- if include "tidetable.webhook" . }}
         - --webhook-bind-address=:{{ .Values.ports.webhook }}
         {{- end }}
         {{- if $remote }}
         - --kubeconfig=/etc/tidetable/kubeconfig
+        {{- end }}
+        {{- range .Values.watchNamespaces }}
+        - --watch-namespace={{ . }}
+        {{- end }}
+        {{- if .Values.dryRun }}
+        - --dry-run
+        {{- end }}
+        {{- with include "tidetable.price" . }}
+        {{ . }}
         {{- end }}
         {{- with .Values.spanner.endpoint }}
         - {{ printf "--spanner-endpoint=%s" . | quote }}
@@ -92,7 +104,7 @@ spec:
           containerPort: {{ .Values.ports.metrics }}
         - name: health
           containerPort: {{ .Values.ports.health }}
-        {{- if .Values.webhook.enabled }}
+        {{- if include "tidetable.webhook" . }}
         - name: webhook
           containerPort: {{ .Values.ports.webhook }}
         {{- end }}

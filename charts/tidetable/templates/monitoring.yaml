@@ -17,6 +17,8 @@ spec:
   endpoints:
   - port: metrics
     interval: {{ .interval }}
+    # The savings are labelled with their own namespaces, not the operator's.
+    honorLabels: true
 {{- end }}
 {{- end }}
 {{- with .Values.monitoring.prometheusRule }}

@@ -17,7 +17,7 @@ spec:
     {{- with $policy.metricsFrom }}
     from: {{ toJson . }}
     {{- end }}
-  {{- if .Values.webhook.enabled }}
+  {{- if include "tidetable.webhook" . }}
   - ports: [{port: webhook}]
     {{- with $policy.webhookFrom }}
     from: {{ toJson . }}

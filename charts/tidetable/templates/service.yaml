@@ -13,7 +13,7 @@ spec:
   - name: metrics
     port: 8080
     targetPort: metrics
-  {{- if .Values.webhook.enabled }}
+  {{- if include "tidetable.webhook" . }}
   - name: webhook
     port: 443
     targetPort: webhook

@@ -1,3 +1,4 @@
+{{- if ne .Values.install "crds" }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -9,6 +10,7 @@ metadata:
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}
+{{- end }}
 {{- if include "tidetable.uninstaller" . }}
 ---
 apiVersion: v1

@@ -3,7 +3,7 @@
 `helm template` prints hooks too, and kubectl would start this one at once. So without a cluster to look at, it is suspended,
 and is named after its values, since a Job cannot be applied again with others.
 */}}
-{{- $templated := not (lookup "v1" "Namespace" "" "kube-system") }}
+{{- $templated := not (lookup "v1" "Namespace" "" (.Values.watchNamespaces | default (list "kube-system") | first)) }}
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -40,6 +40,9 @@ spec:
         - restore
         - --take-lease
         - --operator-namespace={{ .Release.Namespace }}
+        {{- range .Values.watchNamespaces }}
+        - --watch-namespace={{ . }}
+        {{- end }}
         {{- if eq .Values.install "operator" }}
         - --kubeconfig=/etc/tidetable/kubeconfig
         {{- end }}

@@ -48,6 +48,7 @@ webhooks:
   clientConfig:
     {{- include "tidetable.clientConfig" (list . "/deploy") | nindent 4 }}
   rules:
+  - {apiGroups: [tidetable.dev], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [overrides], scope: "*"}
   {{- range include "tidetable.targetRules" . | fromYamlArray }}
   {{- if and (has "patch" .verbs) (not (contains "/" (first .resources))) }}
   - apiGroups: {{ toJson .apiGroups }}
@@ -59,13 +60,17 @@ webhooks:
   {{- end }}
   {{- end }}
   matchConditions:
-  # The old object decides, since `replace` and `rollout undo` drop the annotation.
+  {{- $override := `request.resource.group == "tidetable.dev" && request.resource.resource == "overrides"` }}
+  {{- $account := printf "system:serviceaccount:%s:tidetable" .Release.Namespace }}
+  # An Override gets its author, unless the live page names one. Of a target the old object decides, since `replace` and `rollout undo` drop the annotation.
   - name: chosen
-    expression: has(oldObject.metadata.annotations) && "tidetable.dev/originals" in oldObject.metadata.annotations
+    expression: >-
+      {{ $override }} ? !(request.userInfo.username in ["{{ $account }}", "{{ $account }}-ui"]) :
+      has(oldObject.metadata.annotations) && "tidetable.dev/originals" in oldObject.metadata.annotations
   # Neither an edge nor `tidetable restore` waits for the webhook.
   - name: not-tidetable
-    expression: '!has(request.options.fieldManager) || request.options.fieldManager != "tidetable"'
+    expression: '{{ $override }} || !has(request.options.fieldManager) || request.options.fieldManager != "tidetable"'
   # Karmada gives a member's copy the annotations of the whole, but only its share of the count.
   - name: not-a-copy-in-a-karmada-member
-    expression: '!has(oldObject.metadata.labels) || !("karmada.io/managed" in oldObject.metadata.labels)'
+    expression: '{{ $override }} || !has(oldObject.metadata.labels) || !("karmada.io/managed" in oldObject.metadata.labels)'
 {{- end }}
