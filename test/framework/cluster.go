@@ -17,9 +17,10 @@ import (
 	"tidetable.dev/tidetable/test/framework/build"
 )
 
-// Cluster is a control plane as one test uses it: as the administrator, in one namespace.
+// Cluster is a control plane as one test uses it: as one user, at first the administrator, in one namespace.
 type Cluster struct {
 	*controlplane.ControlPlane
+	*controlplane.User
 	T         *testing.T
 	Namespace string
 }
@@ -27,7 +28,8 @@ type Cluster struct {
 // Start returns the namespace "default" of a control plane that ends with the test.
 func Start(t *testing.T, o controlplane.Options) *Cluster {
 	t.Helper()
-	return &Cluster{controlplane.New(t, o), t, metav1.NamespaceDefault}
+	plane := controlplane.New(t, o)
+	return &Cluster{plane, plane.User, t, metav1.NamespaceDefault}
 }
 
 // Shared is a control plane for several tests. The first that asks starts it.
@@ -51,7 +53,7 @@ func (s *Shared) Cluster(t *testing.T) *Cluster {
 		}
 	})
 	Check(t, s.err)
-	return &Cluster{s.plane, t, metav1.NamespaceDefault}
+	return &Cluster{s.plane, s.plane.User, t, metav1.NamespaceDefault}
 }
 
 // Stop ends the control plane, if any test asked for it.
@@ -62,10 +64,17 @@ func (s *Shared) Stop() {
 }
 
 // For returns the cluster for a subtest.
-func (c *Cluster) For(t *testing.T) *Cluster { return &Cluster{c.ControlPlane, t, c.Namespace} }
+func (c *Cluster) For(t *testing.T) *Cluster { return &Cluster{c.ControlPlane, c.User, t, c.Namespace} }
 
 // In returns another namespace.
-func (c *Cluster) In(namespace string) *Cluster { return &Cluster{c.ControlPlane, c.T, namespace} }
+func (c *Cluster) In(namespace string) *Cluster {
+	return &Cluster{c.ControlPlane, c.User, c.T, namespace}
+}
+
+// As returns the cluster as another user has it.
+func (c *Cluster) As(user *controlplane.User) *Cluster {
+	return &Cluster{c.ControlPlane, user, c.T, c.Namespace}
+}
 
 // NewNamespace creates a namespace. If the test fails, it shows Tidetable's objects there.
 func (c *Cluster) NewNamespace(name string) *Cluster {

@@ -52,7 +52,11 @@ func runScript(t *testing.T, kubeconfig, commands string) {
 }
 
 func TestDocumentedValuesRender(t *testing.T) {
-	for _, values := range matches("(?s)```yaml\n(.*?)```", framework.RepositoryFile(t, "docs/install.md")+framework.RepositoryFile(t, "docs/operations.md")) {
+	var pages string
+	for _, page := range []string{"install", "operations", "live-page", "savings"} {
+		pages += framework.RepositoryFile(t, "docs/"+page+".md")
+	}
+	for _, values := range matches("(?s)```yaml\n(.*?)```", pages) {
 		if !strings.HasPrefix(values, "apiVersion:") {
 			render(t, values)
 		}

@@ -65,7 +65,7 @@ func TestServiceMonitorFindsTheMetricsPort(t *testing.T) {
 	service := all[corev1.Service](t, objects, "Service")[0]
 	want := map[string]any{
 		"selector":  map[string]any{"matchLabels": map[string]any{"app.kubernetes.io/name": service.Labels["app.kubernetes.io/name"]}},
-		"endpoints": []any{map[string]any{"port": service.Spec.Ports[0].Name, "interval": "30s"}},
+		"endpoints": []any{map[string]any{"port": service.Spec.Ports[0].Name, "interval": "30s", "honorLabels": true}},
 	}
 	if diff := cmp.Diff(want, monitor.Object["spec"]); diff != "" || monitor.GetLabels()["release"] != "prometheus" {
 		t.Errorf("labels %v\n%s", monitor.GetLabels(), diff)
@@ -96,6 +96,15 @@ tidetable_held_targets 1
 tidetable_nodepool_horizon_timestamp_seconds %[5]d
 tidetable_replica_seconds_saved_total %[1]d
 tidetable_replica_seconds_added_total 0
+tidetable_paused_targets %[2]d
+tidetable_request_hours_saved_total{namespace="shop",resource="cpu"} %[1]d
+tidetable_request_hours_saved_total{namespace="shop",resource="memory"} %[1]d
+tidetable_request_hours_saved_total{namespace="shop",resource="gpu"} 0
+tidetable_request_hours_added_total{namespace="shop",resource="cpu"} 0
+tidetable_request_hours_added_total{namespace="shop",resource="memory"} 0
+tidetable_request_hours_added_total{namespace="shop",resource="gpu"} 0
+tidetable_money_saved_total{namespace="shop"} %[1]d
+tidetable_money_added_total{namespace="shop"} 0
 `, n, faults, n*faults, n*(1-faults), farFuture*(1-faults))
 }
 

@@ -50,8 +50,8 @@ func TestSchedules(t *testing.T) {
 			c.Await(officeRef, "{.status.next} {.status.rules[0].successes[0]['scheduledTime','values']}",
 				fmt.Sprintf("%s %s replicas=%d", edge.next, edge.due.Format(metav1.RFC3339Micro), edge.replicas))
 			requests := slices.DeleteFunc(c.requestsUntilQuiet(audit), func(r controlplane.Request) bool { return r.Verb == "watch" })
-			if len(requests) > 4 || requests[0].Object.Subresource != "scale" || requests[0].Received.Before(dueOnServer) {
-				c.T.Fatalf("want the scale at %v or later, then at most three requests; got %+v", dueOnServer, requests)
+			if len(requests) > 5 || requests[0].Object.Subresource != "scale" || requests[0].Received.Before(dueOnServer) {
+				c.T.Fatalf("want the scale at %v or later, then at most the record, the status and two Events; got %+v", dueOnServer, requests)
 			}
 		}
 		c.Await(officeRef, "{.status.rules[0].nextStart} {.status.rules[0].nextEnd}", "2055-03-02T09:00:00Z 2055-03-02T17:00:00Z")
