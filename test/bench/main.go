@@ -34,9 +34,10 @@ type bench struct {
 
 type scenario func(*bench, context.Context) error
 
-const defaultScenarios = "single,small,large,cluster,mixed,catalogue,databases,overlap,failover,hang,outage,churn,override,calendar,webhook,cli,readiness"
+const defaultScenarios = "single,small,large,cluster,mixed,catalogue,databases,overlap,failover,hang,outage,churn,override,calendar,webhook,cli,page,readiness"
 
 var scenarios = map[string]scenario{
+	"page":   (*bench).measurePage,
 	"single": func(b *bench, ctx context.Context) error { return b.measureEdges(ctx, "single", layout{targets: 1}) },
 	"small": func(b *bench, ctx context.Context) error {
 		return b.measureEdges(ctx, "small", layout{targets: b.small})
@@ -90,7 +91,7 @@ func main() {
 	list := flag.String("scenarios", defaultScenarios, "what to measure, in order, of: "+strings.Join(slices.Sorted(maps.Keys(scenarios)), ", "))
 	withPeers := flag.Bool("peers", false, "add the real Karmada and KEDA, each with its defaults and its best settings, their readiness, and readiness with the real Karpenter")
 	flag.IntVar(&b.small, "small", 1000, "targets in small, mixed, catalogue, databases, override, calendar and the peers' scenarios, and Schedules to plan")
-	flag.IntVar(&b.large, "large", 10000, "targets in large and cluster, unrelated Deployments in mixed, and manifests to validate and import")
+	flag.IntVar(&b.large, "large", 10000, "targets in large, cluster and page, unrelated Deployments in mixed, and manifests to validate and import")
 	flag.IntVar(&b.edges, "edges", 5, "edges, or other samples, for each median")
 	flag.IntVar(&b.workloads, "workloads", 30, "Deployments for each contender in the readiness scenarios")
 	flag.IntVar(&b.windows, "windows", 5, "windows for each of those Deployments")
