@@ -40,7 +40,7 @@ func (w *workingRecord) heldFields(obs *Observed) (fields []object.Desired) {
 			if record := w.field(o, original.Name); record.Held {
 				field.Value, field.Held = record.Applied, true
 			}
-			if o == obs.Main && obs.Autoscaled() && (!field.Held || field.Value == "") {
+			if o.Kind.UsesScale() && field.Value == "" || o == obs.Main && obs.Autoscaled() && !field.Held { // it is at no one count
 				field.Value, field.Autoscaled = "", true
 			}
 			fields = append(fields, field)
