@@ -155,11 +155,20 @@ func (inv *Inventory) RemoveSource(key source.Key) {
 
 // KeysIn returns the keys of the targets that have an object in a namespace, in no order; "" is the cluster scope.
 func (inv *Inventory) KeysIn(namespace string) []object.Ref {
-	keys := make(sets.Set[object.Ref], len(inv.objects[namespace]))
+	keys := make([]object.Ref, 0, len(inv.objects[namespace]))
 	for _, o := range inv.objects[namespace] {
-		keys.Insert(o.TargetKey())
+		key := o.TargetKey()
+		if o.ScaleTarget == nil || inv.autoscalers[key][0] == o && !inv.hasMain(key) { // the first autoscaler stands for a missing workload
+			keys = append(keys, key)
+		}
 	}
-	return keys.UnsortedList()
+	return keys
+}
+
+// hasMain reports whether a target's key names an object that is no autoscaler.
+func (inv *Inventory) hasMain(ref object.Ref) bool {
+	o := inv.Object(ref)
+	return o != nil && o.ScaleTarget == nil
 }
 
 // MarkedKeys returns the keys of the targets that have a marked object, in no order.

@@ -105,7 +105,9 @@ type Selection struct {
 // SelectedBy looks at no other source, unless this one wakes whatever they schedule.
 func (inv *Inventory) SelectedBy(s *source.Source) (selection Selection) {
 	_, named := s.Named()
-	for _, key := range inv.candidates(s) {
+	candidates := inv.candidates(s)
+	selection.Keys = candidates[:0] // they are filtered in place
+	for _, key := range candidates {
 		t := inv.pair(key)
 		if !named && !inv.selects(s, t) {
 			if len(s.Kinds) == 0 && slices.Contains(inv.Target(key).Sources, s) {
@@ -138,5 +140,5 @@ func (inv *Inventory) candidates(s *source.Source) []object.Ref {
 	case inv.operatorNamespace:
 		namespaces = append(namespaces, "")
 	}
-	return lo.FlatMap(namespaces, func(namespace string, _ int) []object.Ref { return inv.KeysIn(namespace) })
+	return slices.Concat(lo.Map(namespaces, func(namespace string, _ int) []object.Ref { return inv.KeysIn(namespace) })...)
 }

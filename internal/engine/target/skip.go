@@ -1,7 +1,6 @@
 package target
 
 import (
-	"slices"
 	"strings"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -38,7 +37,10 @@ func (inv *Inventory) hidden(t Target) Skip {
 	case strings.HasPrefix(t.Key.Namespace, "kube-"):
 		return Skip{v1alpha1.SkipExcluded, "its namespace is one of Kubernetes' own"}
 	}
-	for _, o := range slices.Backward(t.Objects()) {
+	for _, o := range [...]*object.Object{t.Main, t.Autoscaler} {
+		if o == nil {
+			continue
+		}
 		subject := "it"
 		if o != t.Main {
 			subject = o.Ref().String()
