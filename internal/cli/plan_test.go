@@ -200,3 +200,19 @@ func TestNamesStayText(t *testing.T) {
 		t.Errorf("JSON changed the name to %q", because)
 	}
 }
+
+func TestANodePoolHasAChartForEachReasonUnlessTheyAgree(t *testing.T) {
+	plan := func(budget string) string {
+		return succeed(t, `
+{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: general}, spec: {template: {spec: {expireAfter: Never}}}}
+---
+{apiVersion: tidetable.dev/v1alpha1, kind: ClusterSchedule, metadata: {name: pools}, spec: {target: {kind: NodePool, name: general},
+  rules: [{name: quiet, when: {during: "12:00-24:00"}, set: {disruption: [`+budget+`]}}]}}`, "plan", "-f", "-", "--until", "1d").stdout
+	}
+	const hours = " 00:00 03:00 06:00 09:00 12:00 15:00 18:00 21:00 Mon 01 Feb "
+	half, whole := strings.Repeat("█", 36)+strings.Repeat("·", 36), strings.Repeat("█", 72)
+	contains(t, plan("{nodes: 0, reasons: [Drifted]}"), "Drifted"+hours+half, "Empty"+hours+whole, "Underutilized"+hours+whole)
+	if alike := plan("{nodes: 0}"); strings.Count(alike, "disruption allowed") != 1 || !strings.Contains(alike, half) {
+		t.Errorf("got %s", alike)
+	}
+}

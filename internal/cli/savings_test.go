@@ -1,14 +1,9 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"strings"
 	"testing"
-	"time"
-
-	"k8s.io/cli-runtime/pkg/genericiooptions"
-	clocktesting "k8s.io/utils/clock/testing"
 
 	"tidetable.dev/tidetable/test/framework"
 )
@@ -46,13 +41,8 @@ spec:
 {apiVersion: tidetable.dev/v1alpha1, kind: Schedule, metadata: {name: absent}, spec: {target: {kind: Deployment, name: absent}, default: {replicas: 0}}}
 `
 
-func planRequesting(flags string) (output string) {
-	var out, messages strings.Builder
-	args := strings.Fields("tidetable plan -f - --from 2027-03-01 --until 1d " + flags)
-	if Main(context.Background(), args, genericiooptions.IOStreams{In: strings.NewReader(requesting), Out: &out, ErrOut: &messages}, clocktesting.NewFakeClock(time.Unix(0, 0))) != 0 {
-		return messages.String()
-	}
-	return out.String()
+func planRequesting(flags string) result {
+	return tidetable(requesting, strings.Fields("plan -f - --until 1d "+flags)...)
 }
 
 func TestSavingsEqualASumByHand(t *testing.T) {
@@ -60,7 +50,7 @@ func TestSavingsEqualASumByHand(t *testing.T) {
 		Targets []struct{ Savings json.RawMessage }
 		Savings json.RawMessage
 	}
-	framework.Check(t, json.Unmarshal([]byte(planRequesting("-o json --price cpu=0.5,memory=0.1,gpu=2")), &plan))
+	framework.Check(t, json.Unmarshal([]byte(planRequesting("-o json --price cpu=0.5,memory=0.1,gpu=2").stdout), &plan))
 	for i, want := range []string{
 		`null`,
 		`{"cpuHours":66,"memoryGiBHours":142.5,"gpuHours":30,"money":107.25}`,
@@ -69,9 +59,9 @@ func TestSavingsEqualASumByHand(t *testing.T) {
 		framework.Equal(t, "the savings of a target", string(plan.Targets[i].Savings), want)
 	}
 	framework.Equal(t, "the total", string(plan.Savings), `{"cpuHours":42,"memoryGiBHours":94.5,"gpuHours":30,"money":90.45}`)
-	framework.Contains(t, planRequesting("--price gpu=2"), "frees 66 core-hours, 142 GiB-hours, 30 GPU-hours, worth 62.69", "adds 24 core-hours, 48 GiB-hours, worth 0.96",
+	framework.Contains(t, planRequesting("--price gpu=2").stdout, "frees 66 core-hours, 142 GiB-hours, 30 GPU-hours, worth 62.69", "adds 24 core-hours, 48 GiB-hours, worth 0.96",
 		"only when nodes go", "cpu=0.031611,memory=0.004237,gpu=2")
 	for _, bad := range []string{"disk=1", "cpu=-1", "cpu=NaN", "cpu=0,03", "cpu"} {
-		framework.Contains(t, planRequesting("--price "+bad), "--price", "write for example cpu=0.03")
+		framework.Contains(t, planRequesting("--price "+bad).stderr, "--price", "write for example cpu=0.03")
 	}
 }

@@ -192,3 +192,13 @@ func TestAnOperationThatGoogleForgotIsOver(t *testing.T) {
 	e.reconcile(e.orders)
 	e.wantSizes(4000)
 }
+
+func TestADryRunResizesNothing(t *testing.T) {
+	e := newEnv(t, fakespanner.Instance{Size: 1000, Load: constant(500, 0)})
+	e.options.DryRun = true
+	e.restart()
+	e.Apply(floor4k())
+	e.run(10 * time.Minute)
+	e.want(e.orders, false, "Resizing", "this dry run sends nothing: Resizing from 1000 to 4000")
+	e.wantCalls("UpdateInstance", 0)
+}
