@@ -21,7 +21,9 @@ func ownedPath(path Path, managers []manager) fieldSetPath {
 		if i > 0 && path[0].Key == "spec" && (i < len(path)-1 || !path.IsAnnotation()) {
 			sets = lo.FilterMap(managers, func(m manager, _ int) (gjson.Result, bool) {
 				set := lookUp(m.fieldSet(), owned)
-				return set, set.Exists()
+				// In a kind without a schema, taking the count from its applier can leave a map that only looks atomic.
+				emptied := set.Raw == "{}" && m.applies() && m.hasPlaceholder(Replicas)
+				return set, set.Exists() && !emptied
 			})
 		}
 		if len(sets) > 0 && lo.EveryBy(sets, func(set gjson.Result) bool { return set.Raw == "{}" }) {
