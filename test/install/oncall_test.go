@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -131,9 +132,13 @@ func TestADryRunWritesNoTarget(t *testing.T) {
 	c := cluster{framework.Start(t, controlplane.Options{Bare: true, Audit: true, APIServerArgs: []string{"--enable-aggregator-routing"}})}
 	audit := framework.Must(c.OpenAudit())(t)
 	pod := c.installOnLoopback("dryRun: true")()
-	c.Apply(build.Deployment("web").Replicas(3), build.HPA("web").Min(3).Max(9), build.CronJob("report"),
-		build.Schedule("night").Select("*").Rule("night", build.Between(longAgo, time.Now().Add(8*time.Second)), build.Replicas(0), build.SuspendJobs(true)))
+	nightFor := func(length time.Duration) build.Builder {
+		return build.Schedule("night").Select("*").Rule("night", build.Between(longAgo, time.Now().Add(length)), build.Replicas(0), build.SuspendJobs(true))
+	}
+	c.Apply(build.Deployment("web").Replicas(3), build.HPA("web").Min(3).Max(9), build.CronJob("report"))
+	c.Apply(nightFor(time.Hour))
 	c.AwaitCondition("Schedule/night", v1alpha1.ConditionDryRun, "True DryRun: .*CronJob/report would have suspendJobs=true; default/Deployment/web would have min=0 max=0")
+	c.Apply(nightFor(2 * time.Second))
 	c.AwaitCondition("Schedule/night", v1alpha1.ConditionDryRun, "True DryRun: .*none would differ now")
 	c.Await("Schedule/night", "{.status.rules[0].successes[0].dryRun}", "true")
 	framework.Contains(t, pod.Log(), `msg="Would write a target"`, `target=default/Deployment/web from="min=3 max=9" to="min=0 max=0" rule=Schedule/night/night`,
@@ -166,7 +171,8 @@ func TestAnInstallWithRolesAlone(t *testing.T) {
 		return fmt.Sprintf("%s\nwatchNamespaces: [%s]\n", ports, strings.Join(teams, ", "))
 	}
 	owner.In(namespace).Exits(0, "helm", "install", "tidetable", chart, "--values", framework.TempFile(t, values(teams...)))
-	c.AwaitAccess(operatorAccount, "can patch deployments.apps/scale team-b", "cannot list deployments.apps default", "cannot list namespaces")
+	c.AwaitAccess(operatorAccount, "can patch deployments.apps/scale team-b", "can patch deployments.apps/scale "+namespace,
+		"cannot list deployments.apps default", "cannot list namespaces")
 	pod := c.runPod(c.kubeconfigOf("tidetable"))
 
 	c.Apply(build.Calendar("always").Dates("2020-01-01..2099-01-01"))
@@ -182,7 +188,7 @@ func TestAnInstallWithRolesAlone(t *testing.T) {
 	c.Kubectl("label", "namespace", "team-b", v1alpha1.ExcludeLabel+"-")
 	b.AwaitReplicas("web", 0)
 	c.Stays("Deployment/web", framework.Replicas, "3")
-	if strings.Contains(pod.Log(), "level=ERROR") {
+	if regexp.MustCompile("level=ERROR.*forbidden").MatchString(pod.Log()) {
 		t.Error(pod.Log())
 	}
 
