@@ -23,7 +23,10 @@ func (r *Rule) IsPause() bool { return r.rank == pauseRank }
 func (p *Plan) answerWith(base *Answer, active []*Rule) *Answer {
 	pause, paused := lo.Find(active, (*Rule).IsPause)
 	if !paused {
-		return p.finalAnswer(base, slices.DeleteFunc(slices.Clone(active), func(r *Rule) bool { return slices.Contains(p.written, r) }))
+		if len(p.written) > 0 { // spares every plan without a pause the copy
+			active = lo.Without(active, p.written...)
+		}
+		return p.finalAnswer(base, active)
 	}
 	return &Answer{Values: p.apply(&Answer{Values: p.paused}, lo.Intersect(p.written, active)).Values, Because: []*Rule{pause}}
 }
