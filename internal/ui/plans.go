@@ -164,7 +164,7 @@ func (p *plans) plan(namespace string, keys []object.Ref) *namespacePlan {
 func (p *plans) notPermitted(t *timeline.Target) bool {
 	return slices.ContainsFunc(t.Sources, func(s *source.Source) bool {
 		stored, exists := p.cache.Source(s.Key)
-		return exists && slices.Contains(stored.NotPermitted(), t.GroupKind.String())
+		return exists && slices.Contains(source.NotPermitted(stored.Object), t.GroupKind.String())
 	})
 }
 

@@ -168,7 +168,7 @@ func (p *Preview) add(o tidetableDocument, order int, env source.Env) {
 	if o.source == nil {
 		return
 	}
-	for _, kind := range skippedBy(o.object).NotPermitted {
+	for _, kind := range source.NotPermitted(o.object) {
 		p.notPermitted.Insert(schema.ParseGroupKind(kind))
 	}
 	if _, taken := p.sources[o.source.Key]; taken && o.doc.Name == "" { // each use of a generateName is another object
@@ -176,16 +176,6 @@ func (p *Preview) add(o tidetableDocument, order int, env source.Env) {
 	}
 	p.sources[o.source.Key] = sourceDocument{o.source, o.doc, order}
 	p.inventory.PutSource(o.source)
-}
-
-func skippedBy(source object.Raw) v1alpha1.Skipped {
-	switch s := source.(type) {
-	case *v1alpha1.Schedule:
-		return s.Status.Skipped
-	case *v1alpha1.ClusterSchedule:
-		return s.Status.Skipped
-	}
-	return source.(*v1alpha1.Override).Status.Skipped
 }
 
 // sortedSources lists them as they were given.

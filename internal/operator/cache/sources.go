@@ -29,14 +29,6 @@ func (s Source) Schedule() *v1alpha1.Schedule {
 	return schedule
 }
 
-// NotPermitted returns the kinds that, by the source's status, the operator may not write.
-func (s Source) NotPermitted() []string {
-	if schedule := s.Schedule(); schedule != nil {
-		return schedule.Status.Skipped.NotPermitted
-	}
-	return s.Object.(*v1alpha1.Override).Status.Skipped.NotPermitted
-}
-
 // Source returns a source, if it exists.
 func (c *Cache) Source(key source.Key) (_ Source, exists bool) {
 	c.mu.RLock()

@@ -79,7 +79,7 @@ func (r *Reconciler) reconcile(ctx context.Context, name string) error {
 		}
 		return client.IgnoreNotFound(r.client.Delete(ctx, wanted))
 	}
-	wanted.Spec, wanted.Status.Skipped.NotPermitted = *s.Schedule().Spec.DeepCopy(), slices.Clone(s.NotPermitted())
+	wanted.Spec, wanted.Status.Skipped.NotPermitted = *s.Schedule().Spec.DeepCopy(), slices.Clone(source.NotPermitted(s.Object))
 	if !copied {
 		return client.IgnoreAlreadyExists(r.client.Create(ctx, wanted))
 	}
