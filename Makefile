@@ -15,7 +15,7 @@ RACE_PACKAGES ?= ./internal/engine/window ./internal/engine/calendar ./internal/
 
 GENERATED := api/v1alpha1/zz_generated.deepcopy.go config $(CHART)/generated docs/reference
 
-.PHONY: help build test-short test demo e2e crds bench chaos fuzz race lint vulncheck generate manifests check-generated dist clean
+.PHONY: help build test-short test demo e2e crds bench chaos fuzz race lint vulncheck generate manifests holidays check-generated dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -80,6 +80,9 @@ manifests: tool-controller-gen tool-helm ## Write the deep copies, CRDs, roles, 
 	cp -R config/crd $(CHART)/generated/crds
 	$(call render,$(CHART)) > bin/install.yaml
 	mv bin/install.yaml config/install.yaml
+
+holidays: tool-holidays ## Write the table of holidays again (needs micromamba)
+	bin/python hack/holidays/generate.py
 
 check-generated: ## Fail if `make generate` changes anything
 	checksums() { find $(GENERATED) -type f -exec cksum {} + | sort -k 3; }; \

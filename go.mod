@@ -23,7 +23,6 @@ require (
 	github.com/googleapis/gax-go/v2 v2.27.0
 	github.com/netresearch/go-cron v0.19.0
 	github.com/prometheus/client_golang v1.24.1
-	github.com/rickar/cal/v2 v2.1.36
 	github.com/robfig/cron/v3 v3.0.1
 	github.com/samber/lo v1.53.0
 	github.com/spf13/cobra v1.10.2

@@ -137,9 +137,9 @@ spec:
                 x-kubernetes-list-type: atomic
               holidays:
                 description: Holidays lists ISO 3166 codes, such as "US" or "DE-BY",
-                  whose public holidays count as observed.
+                  whose public holidays count, with the days on which they are observed.
                 items:
-                  maxLength: 16
+                  maxLength: 32
                   type: string
                 maxItems: 64
                 type: array
@@ -157,10 +157,21 @@ spec:
                 maxItems: 100
                 type: array
                 x-kubernetes-list-type: atomic
+              workingDays:
+                description: |-
+                  WorkingDays lists such codes too, for the days on which people work there: not the weekend or a holiday,
+                  but any day of the weekend that is worked in exchange for one.
+                items:
+                  maxLength: 32
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
             x-kubernetes-validations:
-            - message: give dates, holidays or ics
-              rule: has(self.dates) || has(self.holidays) || has(self.ics)
+            - message: give dates, holidays, workingDays or ics
+              rule: has(self.dates) || has(self.holidays) || has(self.workingDays)
+                || has(self.ics)
           status:
             default:
               observedGeneration: -1

@@ -2,11 +2,12 @@
 
 GORELEASER_VERSION := 2.11.2
 HELM_VERSION := 4.2.0
+HOLIDAYS_VERSION := 0.93
 PROMETHEUS_VERSION := 2.34.0
 
 HAVE_CONDA := $(shell command -v micromamba)
 
-.PHONY: $(addprefix tool-,controller-gen crd-ref-docs golangci-lint goreleaser govulncheck helm prometheus)
+.PHONY: $(addprefix tool-,controller-gen crd-ref-docs golangci-lint goreleaser govulncheck helm holidays prometheus)
 
 tool-controller-gen:
 	@hack/install-tool go controller-gen sigs.k8s.io/controller-tools/cmd/controller-gen v0.23.0
@@ -19,6 +20,9 @@ tool-golangci-lint:
 
 tool-govulncheck:
 	@hack/install-tool go govulncheck golang.org/x/vuln/cmd/govulncheck v1.10.0
+
+tool-holidays:
+	@hack/install-tool conda python holidays $(HOLIDAYS_VERSION)
 
 ifneq ($(HAVE_CONDA),)
 tool-goreleaser:

@@ -3,7 +3,7 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // CalendarSpec is the union of whichever sources are given.
-// +kubebuilder:validation:XValidation:rule="has(self.dates) || has(self.holidays) || has(self.ics)",message="give dates, holidays or ics"
+// +kubebuilder:validation:XValidation:rule="has(self.dates) || has(self.holidays) || has(self.workingDays) || has(self.ics)",message="give dates, holidays, workingDays or ics"
 type CalendarSpec struct {
 	// Dates lists whole days, written as in a window.
 	// +kubebuilder:validation:MaxItems=1000
@@ -12,12 +12,20 @@ type CalendarSpec struct {
 	// +optional
 	Dates []string `json:"dates,omitempty"`
 
-	// Holidays lists ISO 3166 codes, such as "US" or "DE-BY", whose public holidays count as observed.
+	// Holidays lists ISO 3166 codes, such as "US" or "DE-BY", whose public holidays count, with the days on which they are observed.
 	// +kubebuilder:validation:MaxItems=64
-	// +kubebuilder:validation:items:MaxLength=16
+	// +kubebuilder:validation:items:MaxLength=32
 	// +listType=atomic
 	// +optional
 	Holidays []string `json:"holidays,omitempty"`
+
+	// WorkingDays lists such codes too, for the days on which people work there: not the weekend or a holiday,
+	// but any day of the weekend that is worked in exchange for one.
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=32
+	// +listType=atomic
+	// +optional
+	WorkingDays []string `json:"workingDays,omitempty"`
 
 	// ICS is the text of an iCalendar file, up to 512 KiB.
 	// +kubebuilder:validation:MaxLength=524288

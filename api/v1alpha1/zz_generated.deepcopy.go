@@ -219,6 +219,11 @@ func (in *CalendarSpec) DeepCopyInto(out *CalendarSpec) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.WorkingDays != nil {
+		in, out := &in.WorkingDays, &out.WorkingDays
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Include != nil {
 		in, out := &in.Include, &out.Include
 		*out = make([]string, len(*in))

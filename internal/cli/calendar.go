@@ -26,9 +26,10 @@ const maxCalendarFile = 16 << 20
 func newCalendarCommand(app *app) *cobra.Command {
 	c := &v1alpha1.Calendar{TypeMeta: typeMeta(v1alpha1.KindCalendar)}
 	var file string
+	var shown uint16
 	cmd := &cobra.Command{
 		Use:   "calendar NAME",
-		Short: "Print the Calendar for an iCalendar file, public holidays or dates",
+		Short: "Print the Calendar for an iCalendar file, public holidays, working days or dates",
 		Long:  "Check the sources, print the Calendar's manifest on stdout, and list its next dates on stderr. Nothing is applied.",
 		Example: `  tidetable calendar holidays --ics holidays.ics --exclude "Groundhog Day" > holidays.yaml
   tidetable calendar bavaria --holidays DE-BY --dates 12-24,12-31`,
@@ -41,11 +42,11 @@ func newCalendarCommand(app *app) *cobra.Command {
 			}
 			now := app.now()
 			_, problems := validate.Object(c, source.Env{Now: now})
-			if err := app.reportAsFlags(problems, "metadata.name", "NAME", "spec.", "--"); err != nil {
+			if err := app.reportAsFlags(problems, "metadata.name", "NAME", "spec.workingDays", "--working-days", "spec.", "--"); err != nil {
 				return err
 			}
 			compiled, _ := calendar.Compile(&c.Spec, now)
-			for _, next := range compiled.Upcoming(now, 5) {
+			for _, next := range compiled.Upcoming(now, int(shown)) {
 				app.logf("next: %s", strings.TrimSpace(next.Date+" "+next.Name))
 			}
 			if len(c.Spec.ICS) > validation.TotalAnnotationSizeLimitB*3/4 {
@@ -57,10 +58,12 @@ func newCalendarCommand(app *app) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&file, "ics", "", "An iCalendar file, or - for stdin")
 	flags.StringSliceVar(&c.Spec.Holidays, "holidays", nil, "Public holidays by ISO 3166 code, such as US or DE-BY")
+	flags.StringSliceVar(&c.Spec.WorkingDays, "working-days", nil, "The days on which people work, by the same codes")
 	flags.StringSliceVar(&c.Spec.Dates, "dates", nil, "Whole days, such as 2027-11-26 or 12-24..12-26")
 	flags.StringArrayVar(&c.Spec.Include, "include", nil, "Keep only the events whose name contains this; may be repeated")
 	flags.StringArrayVar(&c.Spec.Exclude, "exclude", nil, "Drop the events whose name contains this; may be repeated")
-	cmd.MarkFlagsOneRequired("ics", "holidays", "dates")
+	flags.Uint16Var(&shown, "next", 5, "How many of the next dates to list")
+	cmd.MarkFlagsOneRequired("ics", "holidays", "working-days", "dates")
 	cobra.CheckErr(cmd.MarkFlagFilename("ics", "ics"))
 	return cmd
 }

@@ -45,6 +45,9 @@ func newExplainCommand(app *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := found[0].Covers(instant, instant); err != nil {
+				return invalidf("--at: %w; write a time between those", err)
+			}
 			past := len(in.files) == 0 && instant.Before(now)
 			if past {
 				p.AddEndedOverrides()

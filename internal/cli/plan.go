@@ -146,6 +146,11 @@ func (o *planOptions) setRange(p *render.Plan) (err error) {
 	case p.Until.After(p.From.AddDate(maxPlanYears, 0, 1)):
 		return invalidf("--until: a plan covers at most %d years; write an earlier time, or a length such as 365d", maxPlanYears)
 	}
+	for _, t := range p.Targets {
+		if err := t.Covers(p.From, p.Until); err != nil {
+			return invalidf("--from, --until: %w; write times between those", err)
+		}
+	}
 	return nil
 }
 

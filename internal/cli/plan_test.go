@@ -216,3 +216,14 @@ func TestANodePoolHasAChartForEachReasonUnlessTheyAgree(t *testing.T) {
 		t.Errorf("got %s", alike)
 	}
 }
+
+func TestNothingIsPlannedOutsideTheTableOfHolidays(t *testing.T) {
+	const file = "../../examples/holidays.yaml"
+	succeed(t, "", "plan", "-f", file, "--from", "2050-12-01", "--until", "2050-12-31")
+	for _, args := range [][]string{{"plan", "--from", "2050-12-30"}, {"plan", "--from", "2024-12-01"}, {"explain", "deployment/intranet", "--at", "2051-01-06"}} {
+		r := tidetable("", append(args, "-f", file)...)
+		if contains(t, r.stderr, "the holidays of DE-BY are known only from 2025-01-01 until 2050-12-31"); r.code != 1 || r.stdout != "" {
+			t.Errorf("%v: exit %d: %s", args, r.code, r.stdout)
+		}
+	}
+}

@@ -147,6 +147,9 @@ func (p *plans) plan(namespace string, keys []object.Ref) *namespacePlan {
 		case t.Work(shown.From, shown.Until) > maxWork:
 			notices.Insert(t.String() + " changes too often to be drawn; tidetable plan shows a shorter time.")
 		default:
+			if err := t.Covers(shown.From, shown.Until); err != nil {
+				notices.Insert(err.Error() + "; from then on it stays as it is.")
+			}
 			shown.Targets, plan.pause = append(shown.Targets, t), t.Pause
 			wakes.Insert(lo.Filter(t.Sources, func(s *source.Source, _ int) bool { return s.WakesAll() })...)
 		}

@@ -136,7 +136,7 @@ func TestCalendarEditsReplanAndABadOneChangesNothing(t *testing.T) {
 	c.AwaitCondition(ref, "Warning", "True")
 	c.Apply(closed().Dates("2055-03-01"))
 	c.AwaitReplicas("web", 2)
-	c.Apply(closed().Holidays("DE-BY"))
+	c.Apply(closed().Dates("12-25"))
 	c.awaitCounts(2, 10)
 
 	const event = "BEGIN:VCALENDAR\nVERSION:2.0\nBEGIN:VEVENT\nUID:a\nDTSTART:20550301T000000Z\nDURATION:P1D\n"
@@ -149,6 +149,23 @@ func TestCalendarEditsReplanAndABadOneChangesNothing(t *testing.T) {
 	c.at(18)
 	c.Delete(ref)
 	c.Stays(webRef, framework.Replicas, "10")
-	c.Apply(closed().Holidays("DE-BY"))
+	c.Apply(closed().Dates("12-25"))
 	c.AwaitReplicas("web", 2)
+}
+
+func TestACalendarIsUnknownPastTheTableOfHolidays(t *testing.T) {
+	c := start(t, withoutWebhook, controlplane.Options{})
+	const ref = "Calendar/closed"
+	expiry := time.Date(2050, time.December, 31, 0, 0, 0, 0, time.UTC).Sub(hour(0)).Hours()
+	c.at(expiry - 4)
+	c.Apply(web(2), build.Calendar("closed").Holidays("DE-BY"),
+		schedule("office").Rule("day", build.When(v1alpha1.Span{During: "08:00-18:00"}, v1alpha1.Span{Calendar: "closed"}), build.Replicas(10)))
+	c.AwaitCondition(ref, "Warning", "True.*known only until 2050-12-31")
+	c.AwaitCondition(officeRef, "Ready", "True")
+
+	c.at(expiry)
+	c.AwaitCondition(ref, "Ready", "False Invalid.*known only for the years to 2050")
+	c.AwaitCondition(officeRef, "Ready", "False CalendarMissing")
+	c.at(expiry + 24 + 12) // New Year's Day, which an empty Calendar would take for a working day
+	c.Stays(webRef, framework.Replicas, "2")
 }

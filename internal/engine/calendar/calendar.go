@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
@@ -52,11 +53,13 @@ func newOccurrenceSet(occurrences []occurrence) *occurrenceSet {
 
 // Calendar is a compiled CalendarSpec. It is safe for concurrent use.
 type Calendar struct {
-	oneOff   *occurrenceSet // what does not recur
-	series   []series
-	longest  time.Duration // of the occurrences of any series
-	hasZones bool          // some occurrence is not floating
-	density  int
+	oneOff    *occurrenceSet // what does not recur
+	series    []series
+	longest   time.Duration // of the occurrences of any series
+	hasZones  bool          // some occurrence is not floating
+	density   int
+	table     []tableYears // of each code
+	unmatched problem.List
 
 	mutex sync.Mutex
 	years map[int]func() *occurrenceSet

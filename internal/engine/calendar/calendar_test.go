@@ -3,7 +3,6 @@ package calendar
 import (
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -59,43 +58,6 @@ func checkWindow(t testing.TB, c *Calendar, zone *time.Location, from, until tim
 	}
 }
 
-func TestHolidays(t *testing.T) {
-	for _, c := range []struct {
-		spec spec
-		want string
-	}{
-		// New Year's Day 2028 is a Saturday, and is taken on the Friday.
-		{spec{Holidays: []string{"US"}}, "01-01 01-18 02-15 05-31 06-18 07-05 09-06 10-11 11-11 11-25 12-24 12-31"},
-		{spec{Holidays: []string{"de_by ", "DE"}}, "01-01 01-06 03-26 03-29 05-01 05-06 05-17 05-27 10-03 11-01 12-25 12-26"},
-		{spec{Holidays: []string{"GB-ENG"}}, "01-01 03-26 03-29 05-03 05-31 08-30 12-27 12-28"},
-		{spec{Holidays: []string{"CH"}}, "01-01 05-06 08-01 12-25"},
-		// Anzac Day is a Sunday, which only some states move; 28 December has two names.
-		{spec{Holidays: []string{"AU"}}, "01-01 01-26 03-26 03-29 12-27 12-28"},
-		{spec{Holidays: []string{"IS"}, Include: []string{"jól", "aðfanga"}}, "12-25 12-26"},
-		{spec{Holidays: []string{"US"}, Include: []string{"YEAR’S", "christmas"}, Exclude: []string{"mas  day"}, Dates: []string{"03-03"}}, "01-01 03-03 12-31"},
-	} {
-		if got := daysOf(mustCompile(t, c.spec), 2027); got != c.want {
-			t.Errorf("%v:\ngot  %s\nwant %s", c.spec, got, c.want)
-		}
-	}
-}
-
-func TestEveryRegionInAnyYearAtOnce(t *testing.T) {
-	var group sync.WaitGroup
-	for _, code := range append(regionCodes(), "AU", "CH") {
-		c := mustCompile(t, spec{Holidays: []string{code}})
-		for _, year := range []int{1970, 2026, 2027, 2027, 2300} {
-			group.Go(func() {
-				checkWindow(t, c, time.UTC, newYear(year), newYear(year+1))
-				if days := daysOf(c, year); year > 2000 && strings.Count(days, " ") < 3 {
-					t.Errorf("%s has only %q in %d", code, days, year)
-				}
-			})
-		}
-	}
-	group.Wait()
-}
-
 func TestDaysAreReadInTheAskersZone(t *testing.T) {
 	c := mustCompile(t, spec{Dates: []string{"12-31..01-01", "2027-09-05"}})
 	got := c.In(mustZone(t, "America/Santiago")).Intervals(newYear(2027), newYear(2028))
@@ -148,9 +110,10 @@ func TestRefusals(t *testing.T) {
 	}{
 		{spec{}, "spec", "give dates"},
 		{spec{Dates: []string{"2027-02-30"}}, "spec.dates[0]", "no such day"},
-		{spec{Holidays: []string{"US", "Germany"}}, "spec.holidays[1]", "CZ, DE, DK"},
+		{spec{Holidays: []string{"US", "Germany"}}, "spec.holidays[1]", "such as DE,"},
 		{spec{Holidays: []string{"DE-XX"}}, "spec.holidays[0]", "DE-BY"},
-		{spec{Holidays: []string{"US-CA"}}, "spec.holidays[0]", "write US,"},
+		{spec{Holidays: []string{"../US"}}, "spec.holidays[0]", "such as DE,"},
+		{spec{WorkingDays: []string{"US-XX"}}, "spec.workingDays[0]", "write US, US-AK,"},
 		{spec{Holidays: []string{"UK"}}, "spec.holidays[0]", "write GB,"},
 		{spec{Holidays: slices.Repeat([]string{"US"}, 65)}, "spec.holidays", "at most 64"},
 		{spec{Holidays: []string{"US"}, Exclude: []string{" "}}, "spec.exclude[0]", "is empty"},

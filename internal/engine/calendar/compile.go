@@ -1,8 +1,6 @@
 package calendar
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -15,7 +13,7 @@ import (
 // These repeat the CRD's schema, since files are validated with no API server.
 const (
 	maxRegions      = 64
-	maxRegionLength = 16
+	maxRegionLength = 32
 	maxFilters      = 100
 	maxNameLength   = 256
 	maxICSBytes     = 512 << 10
@@ -25,12 +23,14 @@ const (
 func Compile(spec *v1alpha1.CalendarSpec, now time.Time) (*Calendar, problem.List) {
 	path := field.NewPath("spec")
 	var b builder
-	if spec.Dates == nil && spec.Holidays == nil && spec.ICS == "" {
-		b.problems.Refuse(path, `give dates, holidays or ics, such as holidays: ["DE-BY"]`)
+	if spec.Dates == nil && spec.Holidays == nil && spec.WorkingDays == nil && spec.ICS == "" {
+		b.problems.Refuse(path, `give dates, holidays, workingDays or ics, such as holidays: ["DE-BY"]`)
 	}
-	b.include, b.exclude = b.nameParts(spec.Include, path.Child("include")), b.nameParts(spec.Exclude, path.Child("exclude"))
+	b.include = readNameParts(spec.Include, path.Child("include"), &b.problems)
+	b.exclude = readNameParts(spec.Exclude, path.Child("exclude"), &b.problems)
 	b.addDates(spec.Dates, path.Child("dates"))
-	b.addHolidays(spec.Holidays, path.Child("holidays"))
+	b.addRegions(spec.Holidays, path.Child("holidays"), daysOff)
+	b.addRegions(spec.WorkingDays, path.Child("workingDays"), workingDays)
 	if spec.ICS != "" {
 		if err := b.addICS(spec.ICS); err != nil {
 			b.problems.Refuse(path.Child("ics"), "%v", err)
@@ -40,11 +40,17 @@ func Compile(spec *v1alpha1.CalendarSpec, now time.Time) (*Calendar, problem.Lis
 		return nil, b.problems
 	}
 	c := &Calendar{
-		oneOff: newOccurrenceSet(b.oneOff), series: b.series, longest: b.longest, hasZones: b.hasZones,
+		oneOff: newOccurrenceSet(b.oneOff), series: b.series, longest: b.longest, hasZones: b.hasZones, table: b.table,
 		density: 2 + 2*b.perYear/365 + len(b.series)/50,
 		years:   map[int]func() *occurrenceSet{},
 	}
-	return c, append(b.problems, c.Warnings(now)...)
+	if len(b.table) > 0 { // a feed may have an event of that name in another year, but the table has all its names
+		c.unmatched = b.unmatched()
+	}
+	if b.problems = append(b.problems, c.Problems(now)...); b.problems.Refused() {
+		return nil, b.problems
+	}
+	return c, b.problems
 }
 
 // builder gathers the occurrences of a spec's dates, holidays and ics.
@@ -56,40 +62,9 @@ type builder struct {
 	series   []series
 	longest  time.Duration
 	hasZones bool
+	table    []tableYears
 	perYear  int // about how many occurrences the recurrence rules have in a year
 	work     workCounter
-}
-
-var apostrophes = strings.NewReplacer("’", "'")
-
-// normalize lets names match whatever their case, spaces and apostrophes.
-func normalize(name string) string {
-	return apostrophes.Replace(strings.ToLower(strings.Join(strings.Fields(name), " ")))
-}
-
-// nameParts reads include or exclude.
-func (b *builder) nameParts(texts []string, path *field.Path) []string {
-	if !window.CheckListLimits(texts, maxFilters, maxNameLength, path, &b.problems) {
-		return nil
-	}
-	parts := make([]string, len(texts))
-	for i, text := range texts {
-		parts[i] = normalize(text)
-		if parts[i] == "" {
-			b.problems.Refuse(path.Index(i), `is empty, which every name contains; write part of a name, such as "Christmas"`)
-		}
-	}
-	return parts
-}
-
-// filter chooses holidays and events by parts of their names.
-type filter struct{ include, exclude []string }
-
-func (f filter) keeps(name string) bool {
-	name = normalize(name)
-	inName := func(part string) bool { return strings.Contains(name, part) }
-	included := len(f.include) == 0 || slices.ContainsFunc(f.include, inName)
-	return included && !slices.ContainsFunc(f.exclude, inName)
 }
 
 func (b *builder) addSeries(s series, length time.Duration) {
@@ -105,19 +80,6 @@ func (b *builder) addDates(texts []string, path *field.Path) {
 			b.addSeries(days, longestRecurring)
 		} else {
 			b.oneOff = append(b.oneOff, days(0)...)
-		}
-	}
-}
-
-func (b *builder) addHolidays(codes []string, path *field.Path) {
-	if !window.CheckListLimits(codes, maxRegions, maxRegionLength, path, &b.problems) {
-		return
-	}
-	for i, code := range codes {
-		if holidays, err := holidaysOf(code, b.keeps); err != nil {
-			b.problems.Refuse(path.Index(i), "%v", err)
-		} else {
-			b.addSeries(holidays, day)
 		}
 	}
 }

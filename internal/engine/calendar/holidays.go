@@ -2,80 +2,79 @@ package calendar
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/rickar/cal/v2"
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"tidetable.dev/tidetable/internal/engine/holidays"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
-func init() {
-	// The library would count days in the process's zone, where a midnight may not exist.
-	cal.DefaultLoc = time.UTC
+// tableYears are the years for which a code's days are known.
+type tableYears struct {
+	code        string
+	path        *field.Path
+	first, last int
 }
 
-// holidaysOf returns those holidays of a country or region whose names the filter keeps.
-// A country that is listed only by its regions has the days that all of them share.
-func holidaysOf(text string, keeps func(name string) bool) (series, error) {
-	code := strings.ReplaceAll(strings.ToUpper(strings.TrimSpace(text)), "_", "-")
-	codes := []string{code}
-	if regions[code] == nil {
-		codes = regionsOf(code)
-	}
-	if len(codes) == 0 {
-		return nil, unknownRegion(text, code)
-	}
-	return func(year int) []occurrence {
-		shared := observed(regions[codes[0]], year)
-		for _, other := range codes[1:] {
-			otherDays := observed(regions[other], year)
-			shared = slices.DeleteFunc(shared, func(o occurrence) bool {
-				return !slices.ContainsFunc(otherDays, func(t occurrence) bool { return t.Start.Equal(o.Start) })
-			})
-		}
-		return slices.DeleteFunc(shared, func(o occurrence) bool { return !keeps(o.Name) })
-	}, nil
+func (y tableYears) start() time.Time {
+	return time.Date(y.first, time.January, 1, 0, 0, 0, 0, time.UTC)
 }
 
-// observed returns the days off in a year. A holiday near New Year may be observed in the year before or after its own.
-func observed(holidays []*cal.Holiday, year int) []occurrence {
-	var found []occurrence
-	for _, h := range holidays {
-		if h.Type == cal.ObservanceOther {
-			continue // eves, half days and days of remembrance, which are not days off by law
-		}
-		for y := year - 1; y <= year+1; y++ {
-			if _, t := h.Calc(y); t.Year() == year {
-				start := midnight(wallClock(t))
-				found = append(found, wholeDays(h.Name, window.Interval{Start: start, End: start.Add(day)}))
-			}
+// expiry is before the next year has begun in any zone.
+func (y tableYears) expiry() time.Time {
+	return time.Date(y.last, time.December, 31, 0, 0, 0, 0, time.UTC)
+}
+
+// Expiry is when the table of holidays runs out for the Calendar, which is unknown from then on. It is zero if the Calendar needs no table.
+func (c *Calendar) Expiry() time.Time {
+	return lo.Earliest(lo.Map(c.table, func(y tableYears, _ int) time.Time { return y.expiry() })...)
+}
+
+// KnownAt reports whether there is a Calendar, and it has not expired.
+func (c *Calendar) KnownAt(now time.Time) bool {
+	return c != nil && (len(c.table) == 0 || now.Before(c.Expiry()))
+}
+
+// Covers says why the Calendar's days are not known throughout [from, until), or is nil.
+func (c *Calendar) Covers(from, until time.Time) error {
+	for _, y := range c.table {
+		if from.Before(y.start().Add(-day)) || until.After(y.expiry()) { // the first year begins a day earlier in some zones
+			return fmt.Errorf("the holidays of %s are known only from %s until %s", y.code, y.start().Format(time.DateOnly), y.expiry().Format(time.DateOnly))
 		}
 	}
-	return found
+	return nil
 }
 
-func regionCodes() []string { return slices.Sorted(maps.Keys(regions)) }
-
-func regionsOf(country string) []string {
-	return slices.DeleteFunc(regionCodes(), func(code string) bool { return !strings.HasPrefix(code, country+"-") })
+// addRegions adds a series for each code, from those of its holidays that the filter keeps.
+func (b *builder) addRegions(codes []string, path *field.Path, days func(*holidays.Region, int) []occurrence) {
+	if !window.CheckListLimits(codes, maxRegions, maxRegionLength, path, &b.problems) {
+		return
+	}
+	for i, code := range codes {
+		r, err := holidays.Find(code)
+		if err != nil {
+			b.problems.Refuse(path.Index(i), "%v", err)
+			continue
+		}
+		r.Holidays = slices.DeleteFunc(r.Holidays, func(h holidays.Holiday) bool { return !b.keeps(h.Names...) })
+		b.table = append(b.table, tableYears{r.Code, path.Index(i), r.FirstYear, r.LastYear})
+		b.addSeries(func(year int) []occurrence { return days(r, year) }, day)
+	}
 }
 
-func unknownRegion(text, code string) error {
-	const otherwise = "or list the days under dates or ics"
-	country, _, _ := strings.Cut(code, "-")
-	if country == "UK" {
-		country = "GB"
-	}
-	if parts := regionsOf(country); len(parts) > 0 || regions[country] != nil {
-		return fmt.Errorf("no holidays are known for %q; write %s, %s", text, strings.Join(append([]string{country}, parts...), ", "), otherwise)
-	}
-	countries := regionCodes()
-	for i, known := range countries {
-		countries[i], _, _ = strings.Cut(known, "-")
-	}
-	return fmt.Errorf("no holidays are known for %q; write one of %s, a region such as DE-BY, %s",
-		text, strings.Join(slices.Compact(countries), ", "), otherwise)
+func daysOff(r *holidays.Region, year int) []occurrence {
+	return lo.FlatMap(r.Holidays, func(h holidays.Holiday, _ int) []occurrence { return eachDay(h.Names[0], h.In(year)) })
+}
+
+func workingDays(r *holidays.Region, year int) []occurrence {
+	return eachDay("a working day in "+r.Code, r.WorkingDays(year))
+}
+
+func eachDay(name string, days []time.Time) []occurrence {
+	return lo.Map(days, func(start time.Time, _ int) occurrence {
+		return wholeDays(name, window.Interval{Start: start, End: start.Add(day)})
+	})
 }

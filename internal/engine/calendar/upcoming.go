@@ -50,8 +50,25 @@ func (e Entry) label() string {
 	return e.Start.Format(time.RFC3339)
 }
 
-// Warnings says whether the Calendar has run out, or soon will.
-func (c *Calendar) Warnings(now time.Time) problem.List {
+// Problems refuses a Calendar that has expired, and warns of one that has run out or soon will.
+func (c *Calendar) Problems(now time.Time) problem.List {
+	const advice = "upgrade Tidetable, or list the days under dates or ics instead"
+	var problems problem.List
+	for _, y := range c.table {
+		if !now.Before(y.expiry()) {
+			problems.Refuse(y.path, "the holidays of %s are known only for the years to %d; %s", y.code, y.last, advice)
+		} else if !now.AddDate(1, 0, 0).Before(y.expiry()) {
+			problems.Warn(y.path, "the holidays of %s are known only until %s, and from then on the targets stay as they are; %s",
+				y.code, y.expiry().Format(time.DateOnly), advice)
+		}
+	}
+	if len(problems) == 0 {
+		problems = c.runsOut(now)
+	}
+	return append(problems, c.unmatched...)
+}
+
+func (c *Calendar) runsOut(now time.Time) problem.List {
 	const advice = `add dates, such as "12-25" for every year, or a newer ics`
 	var problems problem.List
 	if len(c.nextEntries(now.Add(warnBefore), 1)) > 0 {

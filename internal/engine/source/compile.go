@@ -61,7 +61,7 @@ func (s *Source) checkWindows(spec *v1alpha1.ScheduleSpec, env Env) {
 		}
 		path := whenPath(i)
 		for _, name := range window.CalendarNames(rule.When) {
-			if env.Calendars[name] != nil {
+			if env.Calendars[name].KnownAt(env.Now) {
 				continue
 			}
 			missing := fmt.Sprintf("Calendar %q is missing or invalid", name)

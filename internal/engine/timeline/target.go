@@ -2,6 +2,7 @@
 package timeline
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -141,6 +142,16 @@ func (t *Target) Holidays() []Holidays {
 	return lo.Uniq(lo.FlatMap(t.Sources, func(s *source.Source, _ int) []Holidays {
 		return lo.Map(s.Calendars, func(use source.CalendarUse, _ int) Holidays { return Holidays{use.Name, use.Zone, use.Calendar} })
 	}))
+}
+
+// Covers says why the target's plan is not known throughout [from, until), or is nil.
+func (t *Target) Covers(from, until time.Time) error {
+	for _, h := range t.Holidays() {
+		if err := h.Calendar.Covers(from, until); err != nil {
+			return fmt.Errorf("%s follows Calendar %q, and %w", t.Qualified(), h.Name, err)
+		}
+	}
+	return nil
 }
 
 // Zones lists the time zones of the targets' Schedules, without repeats.

@@ -20,6 +20,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/target"
 	"tidetable.dev/tidetable/internal/engine/timeline"
 	"tidetable.dev/tidetable/internal/kube"
+	"tidetable.dev/tidetable/internal/operator/queue"
 )
 
 // Cache is safe for concurrent use. Nothing that it returns may be modified.
@@ -72,6 +73,8 @@ func New(kubeClient *kube.Client, clock clock.PassiveClock, table kinds.Table, o
 		OperatorNamespace: operatorNamespace, Kinds: table, Calendars: source.Calendars{},
 		Serves: func(gk schema.GroupKind) (bool, error) { return kube.Serves(c.NeedKind(gk)) },
 	}}
+	recheck := func() { go c.compiler.recheckExpiries() } // the alarm calls it under its lock
+	c.compiler.expiries = queue.NewAlarm(clock, func(queue.Priority, ...string) { recheck() }, recheck)
 	return c
 }
 

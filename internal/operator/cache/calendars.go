@@ -29,9 +29,9 @@ func (c *Cache) Calendar(name string) (_ Calendar, exists bool) {
 	return found, exists
 }
 
-// ValidCalendar returns nil for one that is missing or invalid.
+// ValidCalendar returns nil for one that is missing, invalid or expired.
 func (c *Cache) ValidCalendar(name string) window.Calendar {
-	if found, _ := c.Calendar(name); found.Compiled != nil {
+	if found, _ := c.Calendar(name); found.Compiled.KnownAt(c.clock.Now()) {
 		return found.Compiled
 	}
 	return nil

@@ -3,6 +3,7 @@ package cache
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -14,12 +15,14 @@ import (
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/kube"
+	"tidetable.dev/tidetable/internal/operator/queue"
 )
 
 // compiler compiles sources into the cache, again whenever what they depend on changes.
 // It has a lock of its own, because compiling is too slow to keep an edge waiting.
 type compiler struct {
-	cache *Cache
+	cache    *Cache
+	expiries *queue.Alarm[string] // of Calendars
 
 	mu  sync.Mutex
 	env source.Env
@@ -65,6 +68,26 @@ func (c *compiler) setCalendar(name string, compiled *calendar.Calendar) {
 	if c.env.Calendars[name] = compiled; compiled == nil {
 		delete(c.env.Calendars, name)
 	}
+	c.calendarChanged(name)
+}
+
+// recheckExpiries is for when a Calendar may have expired, or the clock was set back to before that.
+func (c *compiler) recheckExpiries() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for name, compiled := range c.env.Calendars {
+		if !compiled.Expiry().IsZero() {
+			c.calendarChanged(name)
+		}
+	}
+}
+
+func (c *compiler) calendarChanged(name string) {
+	var expiry time.Time
+	if compiled := c.env.Calendars[name]; compiled.KnownAt(c.cache.clock.Now()) {
+		expiry = compiled.Expiry()
+	}
+	c.expiries.Set(name, expiry)
 	c.recompile(func(s *source.Source) bool { return s.UsesCalendar(name) })
 }
 

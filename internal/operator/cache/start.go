@@ -37,8 +37,8 @@ func (c *Cache) Start(ctx context.Context) error {
 			c.startWatches(ctx)
 		}
 	}
-	targetKinds.Run(ctx)
-	return nil
+	go targetKinds.Run(ctx)
+	return c.compiler.expiries.Start(ctx)
 }
 
 func (c *Cache) startWatches(ctx context.Context) {

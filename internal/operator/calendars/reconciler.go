@@ -62,13 +62,17 @@ func statusOf(calendar cache.Calendar, now time.Time) *v1alpha1.CalendarStatus {
 	next := calendar.Object.Status.DeepCopy()
 	next.ObservedGeneration, next.Next = calendar.Object.Generation, nil
 	conditions := status.Conditions{List: &next.Conditions, Generation: calendar.Object.Generation, Now: now}
-	if err := calendar.Problems.Err(); err != nil {
+	problems := calendar.Problems
+	if calendar.Compiled != nil {
+		problems = calendar.Compiled.Problems(now)
+	}
+	if err := problems.Err(); err != nil {
 		conditions.SetReady(status.Ready{Stalled: true, Reason: source.ReasonInvalid, Message: err.Error()})
 		conditions.SetWarnings(nil)
 		return next
 	}
 	next.Next = calendar.Compiled.Upcoming(now, shownDates)
 	conditions.SetReady(status.Ready{True: true, Reason: "Valid", Message: "The dates are in use"})
-	conditions.SetWarnings(calendar.Compiled.Warnings(now).Warnings())
+	conditions.SetWarnings(problems.Warnings())
 	return next
 }
