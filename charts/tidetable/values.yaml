@@ -88,6 +88,12 @@ admissionPolicy:
   # Refuses any write of the operator's but to its annotation, to managedFields and to the fields that it schedules.
   enabled: true
 
+flowSchema:
+  # Gives the operator its own share of the API server, so that no other workload's requests make an edge late or cost the Lease.
+  enabled: false
+  # Its nominalConcurrencyShares. Kubernetes' own priority levels have 245 together.
+  shares: 30
+
 networkPolicy:
   # Closes the pods to all but the webhook's and the metrics' callers.
   enabled: false
