@@ -50,7 +50,7 @@ const (
 	ConditionCapacityReady = "CapacityReady"
 	// ConditionStalled is present while only a person can make the object ready.
 	ConditionStalled = "Stalled"
-	// ConditionContested is present while another writer owns or keeps changing a scheduled field.
+	// ConditionContested is true while another writer undoes a scheduled field, and false while a GitOps controller only might.
 	ConditionContested = "Contested"
 	// ConditionWarning is present while a valid object probably does not do what was meant.
 	ConditionWarning = "Warning"

@@ -46,7 +46,7 @@ func throughAWindow(c *framework.Cluster, app peers.Application, field string, g
 	tomorrow := schedule(name).Rule("peak", build.From(time.Now().Add(24*time.Hour)), build.Min(40))
 	argo(app, "sync", 2)
 	c.Apply(tomorrow)
-	message := c.AwaitCondition("Schedule/"+name, "Contested", "True")
+	message := c.AwaitCondition("Schedule/"+name, "Contested", "False")
 	options := regexp.MustCompile(`argocd.argoproj.io/compare-options: (\S+)$`).FindStringSubmatch(message)
 	if options == nil {
 		t.Fatalf("the condition names no options: %s", message)

@@ -72,4 +72,10 @@ func TestKarpenter(t *testing.T) {
 	c.Delete("ClusterSchedule/office-hours")
 	c.StartOperator()
 	c.Await("NodePool/general", "{.spec.disruption.budgets}", `[{"nodes":"20%"}]`)
+
+	t.Log("a static pool gets its count and its budgets, and no limit that its CRD refuses")
+	static := func() *build.NodePoolBuilder { return build.NodePool("static").Field("spec.replicas", 2) }
+	framework.Refused(t, c.TryApply(static().CPULimit(8)), "limits.nodes")
+	c.Apply(static(), build.ClusterSchedule("static").Target("NodePool", "static").Default(build.Replicas(5), build.Limit("cpu", "8"), build.Disruption("0")))
+	c.Await("NodePool/static", "{.spec.replicas} {.spec.limits} {.spec.disruption.budgets[*].nodes}", "5  0")
 }

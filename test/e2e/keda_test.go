@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,6 +37,7 @@ func TestKEDA(t *testing.T) {
 		c.Await(hpa+name, framework.Bounds, "1-100")
 		c.Await(hpa+name, `{.status.conditions[?(@.type=="ScalingActive")].status}`, "True") // its metric comes through KEDA's adapter
 	}
+	c.Check(peers.StartKEDAWebhook(t.Context(), c.ControlPlane))
 	c.StartOperator()
 
 	t.Run("a floor arrives and leaves on time", func(t *testing.T) {
@@ -66,6 +68,51 @@ func TestKEDA(t *testing.T) {
 			c.AwaitReplicas("night", 1)
 			c.Await(hpa+"night", framework.Bounds, "1-100")
 		})
+	})
+
+	t.Run("a kind in lower case", func(t *testing.T) {
+		c := c.For(t)
+		c.Apply(build.Deployment("lower").Replicas(1), build.ScaledObject("lower").Min(2).Trigger("cron", idle).Field("spec.scaleTargetRef.kind", "deployment"))
+		c.AwaitReplicas("lower", 2) // KEDA's doing
+		c.Apply(schedule("lower").Default(build.Min(5)))
+		c.Await(hpa+"lower", framework.Bounds, "5-100")
+		c.AwaitReady("Schedule/lower")
+	})
+
+	t.Run("bounds that the webhook refuses are not written", func(t *testing.T) {
+		c := c.For(t)
+		cpu := func() *build.ScaledObjectBuilder {
+			return build.ScaledObject("cpu").Field("spec.triggers", []map[string]any{{"type": "cpu", "metricType": "Utilization", "metadata": map[string]string{"value": "50"}}})
+		}
+		idling := func() *build.ScaledObjectBuilder {
+			return build.ScaledObject("idling").Trigger("cron", idle).Field("spec.idleReplicaCount", 2)
+		}
+		c.Apply(build.Deployment("cpu"), build.Deployment("idling"))
+		c.Eventually(func() error { // until the webhook is in force
+			if err := c.TryApply(cpu().Min(0)); !strings.Contains(fmt.Sprint(err), "only cpu/memory triggers") {
+				return errors.Join(errors.New("KEDA takes a min of 0"), err)
+			}
+			return nil
+		})
+		framework.Refused(t, c.TryApply(idling().Min(2)), "IdleReplicaCount")
+		c.Apply(cpu().Min(4), idling().Min(4), schedule("cpu").Default(build.Min(0)), schedule("idling").Default(build.Min(1)))
+		c.Await("ScaledObject/cpu", fields, "1- ")
+		c.Await("ScaledObject/idling", fields, "3- ")
+		c.AwaitCondition("Schedule/cpu", "Warning", "True .*KEDA refuses less")
+	})
+
+	t.Run("a paused direction", func(t *testing.T) {
+		c := c.For(t)
+		for name, set := range map[string]build.Setting{"out": build.Min(5), "in": build.Max(1)} {
+			c.Apply(build.Deployment(name).Replicas(3), build.ScaledObject(name).Min(3).Trigger("cron", idle).Annotation("autoscaling.keda.sh/paused-scale-"+name, "true"))
+			c.Await(hpa+name, framework.Bounds, "3-100")
+			c.Apply(schedule(name).Default(set))
+			c.AwaitCondition("Schedule/"+name, "Ready", "False Obstructed.*paused-scale-"+name)
+			c.Stays("Deployment/"+name, framework.Replicas, "3")
+		}
+		// Bounds move the count even so, which is why the operator leaves them.
+		c.Patch("ScaledObject/out", `{"spec":{"minReplicaCount":4}}`)
+		c.AwaitReplicas("out", 4)
 	})
 }
 

@@ -45,7 +45,7 @@ func TestOnCallWithOnlyTheEditRole(t *testing.T) {
 	c.Apply(build.Deployment("web").Replicas(3), build.Deployment("queue").Replicas(2), build.ScaledObject("queue"),
 		framework.YAML(`{apiVersion: tidetable.dev/v1alpha1, kind: Calendar, metadata: {name: holidays}, spec: {holidays: [US]}}`),
 		build.ClusterSchedule("dev").Select("*").InNamespacesLabelled("env", "dev").Default(build.Replicas(0)).
-			Rule("work", build.When(v1alpha1.Span{From: "2099-01-01"}, v1alpha1.Span{Calendar: "holidays"}), build.Original()))
+			Rule("work", build.When(v1alpha1.Span{From: "2049-01-01"}, v1alpha1.Span{Calendar: "holidays"}), build.Original()))
 	c.Kubectl("label", "namespace", "default", "secret-project", "env=dev")
 	c.AwaitRecord("Deployment/web", "replicas=3", "replicas=0")
 	c.AwaitReplicas("queue", 0)
@@ -54,7 +54,7 @@ func TestOnCallWithOnlyTheEditRole(t *testing.T) {
 	c.AwaitAccess("ana", "cannot list clusterschedules.tidetable.dev", "cannot create clusterpauses.tidetable.dev")
 
 	t.Log("she gets the administrator's answers, and no other team's names")
-	const week = "plan -o json --from 2099-12-22 --until 7d"
+	const week = "plan -o json --from 2049-12-22 --until 7d"
 	c.Eventually(func() error {
 		_, hers, _ := strings.Cut(ana.Exits(0, "tidetable", strings.Fields(week)...), `{"targets"`)
 		if _, right, _ := strings.Cut(c.Exits(0, "tidetable", strings.Fields(week)...), `{"targets"`); hers != right || !strings.Contains(hers, "ScaledObject") {

@@ -3,6 +3,7 @@ package integration
 import (
 	"testing"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidetable.dev/tidetable/test/controlplane"
@@ -27,6 +28,21 @@ func TestWithTheRealHPAController(t *testing.T) {
 		c.AwaitRecord(webRef, "min=3 max=8", "min=3 max=8")
 	})
 
+	c.run("a kind in lower case", func(c cluster) {
+		c.Apply(web(1), hpa(3, 8).Scales("deployment", "web"), office(build.Min(10), build.Max(20)).Target("deployment", "web"))
+		c.AwaitReplicas("web", 3) // the HPA's doing
+		c.at(9)
+		c.Await(hpaRef, framework.Bounds, "10-20")
+		c.AwaitRecord(webRef, "min=3 max=8", "min=10 max=20")
+	})
+
+	c.run("a kind in any other case", func(c cluster) {
+		c.at(12)
+		c.Apply(web(1), hpa(3, 8).Scales("DEPLOYMENT", "web"), office(build.Min(10)))
+		c.Await(hpaRef, `{.status.conditions[?(@.type=="AbleToScale")].reason}`, "FailedGetScale")
+		c.AwaitRecord(webRef, "replicas=1", "replicas=10")
+	})
+
 	c.run("sleep and wake", func(c cluster) {
 		c.Apply(web(5), hpa(3, 8), office(build.Replicas(0)))
 		c.at(9)
@@ -38,6 +54,57 @@ func TestWithTheRealHPAController(t *testing.T) {
 		c.operator.start()
 		c.AwaitReplicas("web", 3)
 	})
+}
+
+// This version's HPA controller sets no ScaledToZero condition, so the test does.
+func TestAnHPAThatScalesToZero(t *testing.T) {
+	c := start(t, withoutWebhook, controlplane.Options{APIServerArgs: []string{"--feature-gates=HPAScaleToZero=true"}})
+	const originalCount = `{.spec.objects[?(@.kind=="Deployment")].fields[0].original}`
+	begin := func(c cluster) {
+		c.Apply(web(3), hpa(0, 8).External("queue"), office(build.Replicas(0)))
+		c.AwaitReady(officeRef)
+	}
+	scaledToZero := func(c cluster, status string) {
+		c.Kubectl("patch", hpaRef, "--subresource=status", "--type=merge", `--patch={"status":{"conditions":[{"type":"ScaledToZero","status":"`+status+`"}]}}`)
+	}
+	sleepAndWake := func(c cluster, meanwhile func(), want string) {
+		c.at(9)
+		c.AwaitRecord(webRef, "min=0 max=8", "min=0 max=0")
+		meanwhile()
+		c.at(17)
+		c.AwaitRecord(webRef, "min=0 max=8", "min=0 max=8")
+		c.Stays(webRef, framework.Replicas, want)
+	}
+
+	c.run("a zero that is Tidetable's is woken to one", func(c cluster) {
+		begin(c)
+		sleepAndWake(c, func() {}, "1")
+	})
+
+	c.run("a person's zero stays", func(c cluster) {
+		begin(c)
+		c.Scale("web", 0)
+		c.Await(framework.Record(webRef), originalCount, "0")
+		sleepAndWake(c, func() {}, "0")
+	})
+
+	for name, disowns := range map[string]bool{"its own zero is left to it": false, "a zero that is no longer its own is woken": true} {
+		c.run(name, func(c cluster) {
+			begin(c)
+			c.Scale("web", 0)
+			c.Await(framework.Record(webRef), originalCount, "0")
+			scaledToZero(c, "True")
+			c.Await(framework.Record(webRef), originalCount, "1")
+			sleepAndWake(c, func() {
+				if disowns { // it wakes the workload, which is put back to sleep
+					scaledToZero(c, "False")
+					c.Scale("web", 2)
+					c.AwaitReplicas("web", 0)
+					c.Stays(webRef, framework.Replicas, "0")
+				}
+			}, lo.Ternary(disowns, "1", "0"))
+		})
+	}
 }
 
 func TestAutoscalers(t *testing.T) {
@@ -144,6 +211,21 @@ func TestAutoscalers(t *testing.T) {
 		c.AwaitCondition(officeRef, "Ready", "False Obstructed.*paused")
 		c.Stays(scaled, kedaFields, "- 3")
 		c.Stays(webRef, framework.Replicas, "3")
+	})
+
+	c.run("a pause of scaling out is respected", func(c cluster) {
+		const annotation = "autoscaling.keda.sh/paused-scale-out"
+		c.at(12)
+		c.Apply(web(3), build.ScaledObject("web").Min(1).Annotation(annotation, "true"), office(build.Min(10)))
+		c.AwaitCondition(officeRef, "Ready", "False Obstructed.*paused-scale-out")
+		c.Stays(scaled, kedaFields, "1- ")
+		c.Stays(webRef, framework.Replicas, "3")
+		c.Kubectl("annotate", scaled, annotation+"-")
+		c.Await(scaled, kedaFields, "10- ")
+		c.AwaitReplicas("web", 10)
+		c.Kubectl("annotate", scaled, annotation+"=true")
+		c.AwaitCondition(officeRef, "Ready", "False Obstructed")
+		c.Stays(scaled, kedaFields, "10- ")
 	})
 
 	c.run("a FederatedHPA", func(c cluster) {

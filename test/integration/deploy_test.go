@@ -200,7 +200,7 @@ func TestDeploys(t *testing.T) {
 	c.run("Argo CD told to ignore the count sends the held one", func(c cluster) {
 		c.deployUnder("argocd-controller", office(build.Replicas(0)))
 		const options = "argocd.argoproj.io/compare-options: ServerSideDiff=true,IncludeMutationWebhook=true"
-		c.AwaitCondition(officeRef, "Contested", "True GitOpsOwner: .*"+options)
+		c.AwaitCondition(officeRef, "Contested", "False GitOpsOwner: .*"+options)
 		framework.Contains(c.T, framework.RepositoryFile(c.T, "docs/gitops.md"), options)
 		c.Deploy("argocd-controller", web(0))
 		c.closeOffice()

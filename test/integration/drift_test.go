@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fluxcd/pkg/ssa"
+	"github.com/fluxcd/pkg/ssa/jsondiff"
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/test/controlplane"
 	"tidetable.dev/tidetable/test/framework"
@@ -117,10 +119,41 @@ func TestOriginalsAndDrift(t *testing.T) {
 		endsAt(c, 2)
 	})
 
-	c.run("a GitOps owner is named before the window", func(c cluster) {
+	c.run("a GitOps owner is a hint until it undoes a value", func(c cluster) {
+		const advice = ` GitOpsOwner: kustomize-controller owns /spec/replicas.*ignore: `
 		c.Deploy("kustomize-controller", web(2))
 		c.Apply(office(build.Replicas(10)))
-		c.AwaitCondition(officeRef, "Contested", `True GitOpsOwner: kustomize-controller owns /spec/replicas.*ignore: `)
+		c.AwaitCondition(officeRef, "Contested", "False"+advice)
+		c.at(9)
+		c.AwaitRecord(webRef, "replicas=2", "replicas=10")
+		c.AwaitCondition(officeRef, "Contested", "False"+advice)
+		c.Deploy("kustomize-controller", web(2))
+		c.AwaitCondition(officeRef, "Contested", "True"+advice)
+		c.at(17)
+		c.AwaitCondition(officeRef, "Contested", "False"+advice)
+	})
+
+	c.run("Flux applies beside held bounds with the rule that is advised", func(c cluster) {
+		flux := ssa.NewResourceManager(c.Client, nil, ssa.Owner{Field: "kustomize-controller", Group: "kustomize.toolkit.fluxcd.io"})
+		apply := func(autoscaler *build.HPABuilder, ignored ...string) error {
+			options := ssa.DefaultApplyOptions()
+			options.DriftIgnoreRules = []jsondiff.IgnoreRule{{Paths: ignored}}
+			_, err := flux.Apply(c.T.Context(), autoscaler.Namespace(c.Namespace).Manifest(), options)
+			return err
+		}
+		c.Check(apply(hpa(3, 8)))
+		c.at(12)
+		c.Apply(web(3), office(build.Min(10), build.Max(20)))
+		c.AwaitCondition(officeRef, "Contested", `False .*paths: \[/spec/minReplicas, /spec/maxReplicas\].*declare both`)
+		c.Await(hpaRef, framework.Bounds, "10-20")
+		c.Check(apply(hpa(3, 8).Label("release", "2"), "/spec/minReplicas", "/spec/maxReplicas"))
+		c.Stays(hpaRef, framework.Bounds+" {.metadata.labels.release}", "10-20 2")
+
+		// With the min left out of Git, Flux's dry run meets the held one.
+		c.Check(apply(build.HPA("api").Max(8)))
+		c.Apply(build.Schedule("api").Target("HorizontalPodAutoscaler", "api").Default(build.Min(10), build.Max(20)))
+		c.Await("HorizontalPodAutoscaler/api", framework.Bounds, "10-20")
+		framework.Refused(c.T, apply(build.HPA("api").Max(8).Label("release", "2"), "/spec/maxReplicas"), "maxReplicas")
 	})
 
 	c.run("left asleep by another downscaler", func(c cluster) {

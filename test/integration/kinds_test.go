@@ -139,6 +139,19 @@ func TestKinds(t *testing.T) {
 		c.AwaitMatch(pool, budgets, theirs+`,{"nodes":"3"}\]`)
 	})
 
+	c.run("a static NodePool skips the limits that it refuses", func(c cluster) {
+		const pool, fields = "NodePool/static", "{.spec.replicas} {.spec.limits}"
+		c.Apply(build.NodePool("static").Field("spec.replicas", 2), build.ClusterSchedule("static").Target("NodePool", "static").
+			Rule("day", officeHours, build.Replicas(5), build.Limit("cpu", "400"), build.Limit("nodes", "6"), build.Disruption("0")))
+		c.at(9)
+		c.Await(pool, fields, `5 {"nodes":"6"}`)
+		c.AwaitMatch(pool, budgets, `.*"nodes":"0".*`)
+		c.AwaitReady("ClusterSchedule/static")
+		c.AwaitCondition("ClusterSchedule/static", "Warning", "True .*limits.cpu: NodePool/static is static")
+		c.Delete("ClusterSchedule/static")
+		c.AwaitMatch(pool, fields, `2 (\{\})?`)
+	})
+
 	c.run("only the operator namespace reaches a NodePool", func(c cluster) {
 		c.Check(c.InstallCRDs(t.Context(), controlplane.Karpenter))
 		freeze := build.Override("freeze", build.Disruption("0")).Target("NodePool", "batch")

@@ -57,7 +57,7 @@ func (p *Preview) autoscalerKinds() sets.Set[schema.GroupKind] {
 func (p *Preview) otherKinds(autoscalers []*object.Object) sets.Set[schema.GroupKind] {
 	needed, optional := p.kindsInUse()
 	for _, o := range autoscalers {
-		needed.Insert(o.TargetKey().GroupKind)
+		needed.Insert(p.inventory.KeyOf(o).GroupKind)
 	}
 	return needed.Union(optional).Difference(p.autoscalerKinds())
 }

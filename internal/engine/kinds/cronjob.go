@@ -22,7 +22,7 @@ var cronJob = addition{
 		kind.Defaults = object.Fields{{Name: suspend, Value: "false"}}
 		alsoRead(kind, func(o *object.Object, raw object.Raw) {
 			if raw.(*batchv1.CronJob).Spec.StartingDeadlineSeconds == nil {
-				o.Detail = noDeadline
+				o.Details = object.Fields{{Name: noDeadline}}
 			}
 		})
 	},
@@ -38,7 +38,7 @@ var job = addition{
 
 func warnOfMissedRun(o *object.Object, _ object.Fields, rules []*plan.Rule, problems *problem.List) {
 	i := slices.IndexFunc(rules, func(r *plan.Rule) bool { return r.Set.SuspendJobs != nil })
-	if i >= 0 && o.Detail == noDeadline {
+	if i >= 0 && o.Details.Has(noDeadline) {
 		problems.Warn(rules[i].SetPath().Child("suspendJobs"),
 			"when %s is resumed, its last missed run starts at once; to skip that run give it startingDeadlineSeconds: 60", o.Ref().Qualified())
 	}

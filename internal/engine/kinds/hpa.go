@@ -3,8 +3,10 @@ package kinds
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -20,7 +22,10 @@ var hpa = addition{
 		completeHPA(kind)
 		kind.InEveryCluster, kind.ManagedBy = true, scaledObject.kind
 		kind.NewTyped = func() object.Raw { return &autoscalingv2.HorizontalPodAutoscaler{} }
-		alsoRead(kind, func(o *object.Object, _ object.Raw) {
+		alsoRead(kind, func(o *object.Object, raw object.Raw) {
+			o.ScaledToZero = slices.ContainsFunc(raw.(*autoscalingv2.HorizontalPodAutoscaler).Status.Conditions, func(c autoscalingv2.HorizontalPodAutoscalerCondition) bool {
+				return c.Type == autoscalingv2.ScaledToZero && c.Status == corev1.ConditionTrue
+			})
 			if o.Labels["app.kubernetes.io/managed-by"] == "keda-operator" && !o.Managed() { // a restored backup has no ownerReferences
 				o.Controller = &v1alpha1.ObjectRef{Kind: scaledObject.kind.Kind}
 			}

@@ -25,6 +25,14 @@ import (
 
 const poolCount, budgets, limitPrefix = "spec.replicas", "budgets", "limits."
 
+const (
+	expireAfter = "expireAfter"
+	// autoMode is the group of EKS Auto Mode's NodeClasses.
+	autoMode = "eks.amazonaws.com"
+	// staticLimit is the one limit that a static pool takes.
+	staticLimit corev1.ResourceName = "nodes"
+)
+
 var budgetsPath, limitsPath = object.PathOf("spec", "disruption", budgets), object.PathOf("spec", "limits")
 
 // nodePool has its limits set at each edge, and its disruption budgets written ahead of time. A static one has a count too.
@@ -33,7 +41,7 @@ var nodePool = addition{
 	complete: func(kind *object.Kind) {
 		count := *kind
 		kind.Shape, kind.Writes = kind.Shape|plan.Pool, append(kind.Writes, budgetsPath, limitsPath)
-		kind.Ahead, kind.Advise, kind.Obstacles = budgetWriter, advisePool, poolObstacles
+		kind.Ahead, kind.Advise, kind.Obstacles, kind.Constrain = budgetWriter, advisePool, poolObstacles, constrainPool
 		kind.Path = func(name string) object.Path { return lo.Ternary(name == poolCount, count.Path(name), poolPath(name)) }
 		kind.Accepts = func(f object.Field) bool { return count.Accepts(f) || poolAccepts(f) }
 		alsoRead(kind, readPool)
@@ -76,8 +84,19 @@ func readPool(o *object.Object, raw object.Raw) {
 		o.Fields = append(o.Fields, o.ReadField(limitPrefix+name, content))
 	}
 	if expiry, _, _ := unstructured.NestedString(fields, "spec", "template", "spec", "expireAfter"); expiry != "Never" {
-		o.Detail = cmp.Or(expiry, "720h")
+		o.Details = append(o.Details, object.Field{Name: expireAfter, Value: cmp.Or(expiry, "720h")})
 	}
+	if group, _, _ := unstructured.NestedString(fields, "spec", "template", "spec", "nodeClassRef", "group"); group == autoMode {
+		o.Details = append(o.Details, object.Field{Name: autoMode})
+	}
+}
+
+// constrainPool drops the limits that a static pool refuses, since its budgets and its count would fail with them.
+func constrainPool(o *object.Object, original object.Fields, v plan.Values) plan.Values {
+	if o.Shape.Has(plan.Count) {
+		v.Limits = lo.PickByKeys(v.Limits, append(lo.Keys(limitsOf(original)), staticLimit))
+	}
+	return v
 }
 
 func limitFields(limits corev1.ResourceList, original object.Fields) object.Fields {
@@ -99,9 +118,21 @@ func advisePool(o *object.Object, original object.Fields, rules []*plan.Rule, pr
 			problems.Warn(field.NewPath("spec", "target"), "%s: %v", o.Ref(), err)
 		}
 	}
-	if i := slices.IndexFunc(rules, (*plan.Rule).Freezes); i >= 0 && o.Detail != "" {
+	for _, rule := range rules {
+		for _, name := range slices.Sorted(maps.Keys(rule.Set.Limits)) {
+			if o.Shape.Has(plan.Count) && name != staticLimit {
+				problems.Warn(rule.SetPath().Child("limits", string(name)), "%s is static and takes no such limit, so it is skipped; set replicas, or limits.nodes", o.Ref())
+			}
+		}
+	}
+	switch i := slices.IndexFunc(rules, (*plan.Rule).Freezes); {
+	case i < 0:
+	case o.Details.Has(autoMode):
 		problems.Warn(rules[i].SetPath().Child("disruption"),
-			"nodes of %s expire after %s, and expiry ignores budgets; for a full freeze the pool needs expireAfter: Never", o.Ref(), o.Detail)
+			"EKS Auto Mode replaces the nodes of %s within 21 days, whatever expireAfter says, and expiry ignores budgets", o.Ref())
+	case o.Details.Has(expireAfter):
+		problems.Warn(rules[i].SetPath().Child("disruption"), "nodes of %s expire after %s, and expiry ignores budgets; "+
+			"expireAfter: Never spares only new nodes, so set it early enough for the present ones to be replaced", o.Ref(), o.Details.Get(expireAfter).Value)
 	}
 }
 

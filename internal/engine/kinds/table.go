@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -66,6 +67,20 @@ func (t Table) Get(gk schema.GroupKind) *object.Kind {
 		return t[i]
 	}
 	return nil
+}
+
+// Spelling returns the name of a kind that is given in another case, such as "deployment", and any other text as it is.
+// The group may be "".
+func (t Table) Spelling(group, name string) string {
+	spelling := name
+	for _, kind := range t {
+		if kind.Kind == name {
+			return name
+		} else if strings.EqualFold(kind.Kind, name) && (group == "" || group == kind.Group) {
+			spelling = kind.Kind
+		}
+	}
+	return spelling
 }
 
 // AllNamed returns the kinds of that name, in whichever group.

@@ -208,10 +208,10 @@ func (e *Entry) markApplied(result *Result, desired []object.Desired) {
 		e.spec.Objects = slices.DeleteFunc(e.spec.Objects, func(r v1alpha1.ObjectRecord) bool { return r.ObjectRef == ref })
 	}
 	if e.change != nil && !e.change.Written.IsZero() {
-		result.Change = e.change
+		result.Change, e.undone = e.change, e.change.Revert && e.change.gitOps
 	}
 	e.change, e.spec.WaitingSince, e.wasPaused = nil, nil, false
-	result.Fighting = e.fight.reported(now)
+	result.Fighting, result.Undone = e.fight.reported(now), e.undone
 	if result.Fighting {
 		result.requeueBy(e.fight.end(), false)
 	}
@@ -222,7 +222,7 @@ func (e *Entry) markApplied(result *Result, desired []object.Desired) {
 	if values != e.spec.Present.Values {
 		e.beginRaise(result, result.Change)
 	}
-	e.spec.Present.Values, e.spec.Present.Because, e.spec.Asleep = values, because, result.Sleeps(result.Answer, e.Records())
+	e.spec.Present.Values, e.spec.Present.Because, e.spec.Asleep = values, because, result.Sleeps(result.Answer)
 	if result.Unknown == nil {
 		e.spec.Sources = e.spec.Sources[:0]
 	}

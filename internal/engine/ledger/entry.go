@@ -46,6 +46,8 @@ type Entry struct {
 	awaited object.Ref
 	// wasPaused is true from a pause until the target has its values again.
 	wasPaused bool
+	// undone is true while the last change was the revert of a GitOps controller's write.
+	undone bool
 }
 
 // Open starts from a stored record, or from nil.

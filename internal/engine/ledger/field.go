@@ -6,6 +6,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/target"
 )
 
 // liveField is a field of an object, beside its record.
@@ -37,7 +38,7 @@ func (f liveField) learn(kind *object.Kind) {
 
 // learnAutoscaled is learn for a count that an autoscaler moves. Those moves are not recorded. The original is what was
 // declared, and matters only for whether the workload is switched off at zero, and for the day when the autoscaler goes.
-func (f liveField) learnAutoscaled(offAtZero bool, now time.Time) {
+func (f liveField) learnAutoscaled(t target.Target, now time.Time) {
 	record := f.record
 	raised := f.ours || (record.Held || dueToHold(record, now)) && record.Applied != "0"
 	switch wasOff, isOff := record.Original == "0", f.Value == "0"; {
@@ -47,7 +48,9 @@ func (f liveField) learnAutoscaled(offAtZero bool, now time.Time) {
 		record.Original = f.Value
 	case wasOff && !isOff && raised: // a min woke it, and from now on the autoscaler keeps it up
 		record.Original = "1"
-	case offAtZero && !record.Held && wasOff != isOff:
+	case wasOff && t.Autoscaler.ScaledToZero: // the autoscaler says so only after it has scaled
+		record.Original = "1"
+	case t.OffAtZero() && !record.Held && wasOff != isOff:
 		record.Original = f.Value
 	}
 }

@@ -21,6 +21,7 @@ type forecast struct {
 	kind     *object.Kind
 	guard    plan.Guard
 	original object.Fields
+	details  object.Fields
 	resets   int
 
 	plan    *plan.Plan
@@ -31,7 +32,7 @@ type forecast struct {
 
 func (f *forecast) current(obs *Observed, original object.Fields, now time.Time) bool {
 	return f != nil && !now.Before(f.steps[0].At) && now.Before(f.through) &&
-		f.kind == obs.Settable().Kind && f.guard == obs.Guard().Original && slices.Equal(f.original, original) &&
+		f.kind == obs.Settable().Kind && f.guard == obs.Guard().Original && slices.Equal(f.original, original) && slices.Equal(f.details, obs.Settable().Details) &&
 		f.unknown == obs.Unknown && slices.Equal(f.sources, obs.Sources)
 }
 
@@ -44,7 +45,7 @@ func (e *Entry) updateForecast(obs *Observed, now time.Time) {
 	subject := e.subject(obs)
 	subject.Ceilings = nil // the target's own controller applies those
 	f := &forecast{sources: obs.Sources, unknown: obs.Unknown, kind: obs.Settable().Kind, guard: obs.Guard().Original, original: original, resets: e.resets}
-	f.plan = plan.New(subject, e.ruleSets(obs))
+	f.details, f.plan = obs.Settable().Details, plan.New(subject, e.ruleSets(obs))
 	f.steps, f.through = f.plan.Upcoming(now, announcedSteps)
 	f.ahead = obs.Ahead(f.plan, e.Records(), e.spec.Ahead, now)
 	if f.ahead != nil && f.ahead.Refresh.Before(f.through) {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -29,7 +30,8 @@ func (l learner) learn() {
 	objects := l.obs.recordedObjects()
 	for _, o := range objects {
 		if l.Records().Object(o) == nil {
-			l.spec.Objects = append(l.spec.Objects, v1alpha1.ObjectRecord{ObjectRef: o.ObjectRef(), UID: o.UID})
+			first := cmp.Or(l.obs.inherited.Object(o).DeepCopy(), &v1alpha1.ObjectRecord{ObjectRef: o.ObjectRef(), UID: o.UID})
+			l.spec.Objects = append(l.spec.Objects, *first)
 		}
 		l.learnObject(o)
 	}
@@ -75,7 +77,7 @@ func (l learner) learnObject(o *object.Object) {
 		}
 		before := live.record.Original
 		if o == l.obs.Main && l.obs.Autoscaled() {
-			live.learnAutoscaled(l.obs.OffAtZero(), l.now)
+			live.learnAutoscaled(l.obs.Target, l.now)
 		} else {
 			live.learn(o.Kind)
 		}

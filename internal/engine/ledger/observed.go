@@ -23,6 +23,9 @@ type Observed struct {
 	Waves Waves
 	// Blocked says why the target cannot be written at all, or is "".
 	Blocked string
+
+	// inherited are what another record knows of its objects.
+	inherited target.Records
 }
 
 // Observe reads a target. Its record may be empty.

@@ -34,6 +34,16 @@ func (c Cluster) spec(key object.Ref) *v1alpha1.ScheduledTargetSpec {
 	return &v1alpha1.ScheduledTargetSpec{}
 }
 
+// Observe reads a target. The first release kept the originals of an autoscaler that names its workload's kind
+// in lower case in a record of that spelling, which they are taken from.
+func (c Cluster) Observe(key object.Ref, record *v1alpha1.ScheduledTargetSpec) Observed {
+	obs := Observe(c.Inventory, key, record)
+	if o := obs.Autoscaler; o != nil && o.TargetKey() != key {
+		obs.inherited = c.spec(o.TargetKey()).Objects
+	}
+	return obs
+}
+
 // Planned is a target with the plan that the operator would follow.
 type Planned struct {
 	Observed
@@ -69,7 +79,7 @@ func (c Cluster) Preview(key object.Ref, now time.Time) Planned {
 
 func (c Cluster) plan(key object.Ref, now time.Time) Planned {
 	e := openReadOnly(key, c.record(key))
-	p := Planned{Observed: Observe(c.Inventory, key, e.spec), StartupTimes: e.spec.StartupTimes}
+	p := Planned{Observed: c.Observe(key, e.spec), StartupTimes: e.spec.StartupTimes}
 	if c.HasWaves(key.Namespace) {
 		p.Waves = c
 	}

@@ -205,7 +205,7 @@ func TestAPauseOfAScaledObjectIsNotStartUp(t *testing.T) {
 	o.at(8)
 	o.expect(9-5*minute+justAfter, "minReplicaCount=10")
 	unpaused := *o.Inventory.Object(fixture.Ref("ScaledObject", "web"))
-	unpaused.Detail = ""
+	unpaused.Details = nil
 	o.Inventory.PutObject(&unpaused)
 	o.at(14)
 	o.ready(10)

@@ -30,6 +30,8 @@ type Result struct {
 	Unwritten string
 	// Fighting is true while reverts are being slowed down.
 	Fighting bool
+	// Undone is true from when a GitOps controller undoes a held value until the target next changes.
+	Undone bool
 	// Awaited is a target of another wave for which this one waits, or nil.
 	Awaited  *object.Ref
 	Capacity Capacity
@@ -63,6 +65,8 @@ type Change struct {
 	// Revert is true where a held value is put back. Manager is then the field manager that had changed it, if any is known.
 	Revert  bool
 	Manager string
+	// gitOps is true if that is a GitOps controller.
+	gitOps bool
 	// DryRun is true if it only would have been written.
 	DryRun bool
 	// Raises is true if it adds capacity, and Waited if it waited for another wave or for the end of a pause.
@@ -78,7 +82,8 @@ func (e *Entry) beginChange(result *Result, first object.Desired, revert bool) {
 	values, because := e.forecast.describe(result.Answer)
 	if e.change == nil || e.change.Values != values {
 		e.change = &Change{Due: result.At, Revert: revert, Values: values, Because: because, Causes: lo.Union(because, e.spec.Present.Because)}
-		e.change.From, e.change.Manager = e.liveValues(result, first.Object), first.Object.Fields.Get(first.Field).Manager
+		live := first.Object.Fields.Get(first.Field)
+		e.change.From, e.change.Manager, e.change.gitOps = e.liveValues(result, first.Object), live.Manager, live.GitOps != "" && live.GitOps == live.Manager
 		e.change.Raises = !revert && result.Answer != nil && result.Answer.Min > result.Least()
 		e.spec.Asleep = e.spec.Asleep || !revert && result.StandsAsleep()
 		record := e.field(first.Object, first.Field)

@@ -88,6 +88,7 @@ func (f *forecast) summarize(w *workingRecord, obs *Observed, now time.Time) {
 		w.spec.Target = obs.Main.ObjectRef()
 	} else {
 		w.spec.Target = *obs.Autoscaler.ScaleTarget
+		w.spec.Target.Kind = w.key.Kind
 	}
 	w.spec.ClusterScoped = w.key.Namespace == ""
 	w.addSources(obs)

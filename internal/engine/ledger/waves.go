@@ -74,7 +74,7 @@ func (c Cluster) fallingAsleep(t target.Target, now time.Time) bool {
 	return p.Plan != nil && (p.sleepsAt(now) || p.sleepsAt(now.Add(p.Plan.Linger)))
 }
 
-func (p Planned) sleepsAt(at time.Time) bool { return p.Sleeps(p.Plan.At(at), p.Records) }
+func (p Planned) sleepsAt(at time.Time) bool { return p.Sleeps(p.Plan.At(at)) }
 
 // LeadOfHigherWaves sums the longest lead of each wave that waits for a target. Only what sleeps waits, or is waited for.
 func (c Cluster) LeadOfHigherWaves(t target.Target) time.Duration {
@@ -116,7 +116,7 @@ func (e *Entry) waitsForWaves(result *Result) bool {
 		return false
 	}
 	waking := e.spec.Asleep
-	if waking == result.Sleeps(result.Answer, e.Records()) {
+	if waking == result.Sleeps(result.Answer) {
 		return false
 	}
 	since := lo.CoalesceOrEmpty(e.spec.WaitingSince, new(metav1.NewTime(result.At.Truncate(time.Second))))

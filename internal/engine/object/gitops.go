@@ -3,6 +3,10 @@ package object
 import (
 	"fmt"
 	"slices"
+
+	"github.com/samber/lo"
+
+	"tidetable.dev/tidetable/internal/engine/plan"
 )
 
 var argoManagers = []string{"argocd-controller", "argocd-application-controller"}
@@ -11,17 +15,17 @@ const (
 	// argoOptions make Argo CD's diff ask the webhook, and heed its answer.
 	argoOptions = "Argo CD shows it as OutOfSync while it is held, unless the Application has the annotation " +
 		"argocd.argoproj.io/compare-options: ServerSideDiff=true,IncludeMutationWebhook=true"
-	argoIgnoreRule = "Argo CD will undo the change; leave the field out of Git, or add to the Application " +
+	argoIgnoreRule = "Argo CD undoes the change unless the Application has " +
 		"ignoreDifferences: [{group: %q, kind: %s, jsonPointers: [%s]}] and the sync option RespectIgnoreDifferences=true"
 )
 
-// ignoreRules are the advice, by field manager, where no webhook runs. Each takes the group, the kind and the field's JSON pointer.
+// ignoreRules are the advice, by field manager, where no webhook runs. Each takes the group, the kind and the JSON pointers.
 var ignoreRules = map[string]string{
 	argoManagers[0]: argoIgnoreRule,
 	argoManagers[1]: argoIgnoreRule,
-	"kustomize-controller": "Flux will undo the change; leave the field out of Git, or add to the Kustomization " +
+	"kustomize-controller": "Flux undoes the change unless the Kustomization has " +
 		"ignore: [{target: {group: %q, kind: %s}, paths: [%s]}]",
-	"helm-controller": "Flux undoes the change if drift detection is on; leave the field out of the chart, or add to the HelmRelease " +
+	"helm-controller": "with drift detection on, Flux undoes the change unless the HelmRelease has " +
 		"driftDetection.ignore: [{target: {group: %q, kind: %s}, paths: [%s]}]",
 }
 
@@ -34,8 +38,14 @@ func (o *Object) GitOpsAdvice(name string, webhook bool) string {
 	}
 	path := pointer(o.Kind.Path(name).Keys())
 	advice := argoOptions
-	if !webhook {
-		advice = fmt.Sprintf(ignoreRules[manager], o.Kind.Group, o.Kind.Kind, path)
+	switch {
+	case webhook:
+	case o.Shape.Has(plan.Bounds): // a dry run of Git's values comes first, and fails if one bound is Git's and the other is held beyond it
+		bounds := o.Kind.Spec.Bounds
+		both := pointer(lo.Must(ParsePath(bounds.Min)).Keys()) + ", " + pointer(lo.Must(ParsePath(bounds.Max)).Keys())
+		advice = fmt.Sprintf(ignoreRules[manager], o.Kind.Group, o.Kind.Kind, both) + "; declare both bounds in Git"
+	default:
+		advice = fmt.Sprintf(ignoreRules[manager], o.Kind.Group, o.Kind.Kind, path) + "; or leave the field out of Git"
 	}
 	return fmt.Sprintf("%s owns %s of %s: %s", manager, path, o.Ref().Qualified(), advice)
 }

@@ -80,7 +80,7 @@ type Kind struct {
 
 	// Autoscaler is true for a kind that scales a workload.
 	Autoscaler bool
-	// OffAtZero is true for an autoscaler that leaves a workload with no replicas alone.
+	// OffAtZero is true for an autoscaler that leaves a workload alone that someone else took to zero.
 	OffAtZero bool
 	// InEveryCluster is true for an autoscaler that the operator must have listed before it writes any workload.
 	InEveryCluster bool
@@ -89,6 +89,8 @@ type Kind struct {
 
 	// Normalize turns planned values into ones that the kind accepts.
 	Normalize func(v, original plan.Values) plan.Values
+	// Constrain takes its place where that depends on the object.
+	Constrain func(o *Object, original Fields, v plan.Values) plan.Values
 	// CheckRule refuses settings that no object of the kind can take.
 	CheckRule func(rule *plan.Rule, problems *problem.List)
 	// Advise warns of settings that one object will not follow as its owner expects.

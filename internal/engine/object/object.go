@@ -39,13 +39,15 @@ type Object struct {
 	// Wave is its place in the order of waking. InvalidWave is an annotation that was meant to give one.
 	Wave        int32
 	InvalidWave string
-	// Detail is whatever else in the spec bears on scheduling. Only the object's Kind reads it.
-	Detail string
-	Guard  Guard
+	// Details are whatever else bears on scheduling, and is never written. Only the object's Kind reads them.
+	Details Fields
+	Guard   Guard
 	// Skip says why the kind's fields would not work on this object, or is "".
 	Skip       string
 	Annotation Annotation
 	Downscaler *DownscalerState
+	// ScaledToZero is true for an autoscaler that says that it took its workload to zero itself, and so will wake it.
+	ScaledToZero bool
 	// Untracked is true while it has no managedFields, so that no write leaves an owner.
 	Untracked bool
 	// Propagated is true for Karmada's copy in a member cluster, whose annotations are copies too.
@@ -141,7 +143,7 @@ func (o *Object) ObjectRef() v1alpha1.ObjectRef {
 	return v1alpha1.ObjectRef{APIVersion: o.Kind.GroupVersion().String(), Kind: o.Kind.Kind, Name: o.Name}
 }
 
-// TargetKey names the target that the object is part of: an autoscaler's workload, or else the object itself.
+// TargetKey names an autoscaler's workload, as the autoscaler spells it, or else the object itself.
 func (o *Object) TargetKey() Ref {
 	if o.ScaleTarget != nil {
 		return Ref{GroupKindOf(*o.ScaleTarget), o.Namespace, o.ScaleTarget.Name}
@@ -173,7 +175,7 @@ func (o *Object) NeedsPlaceholders() bool {
 // Equivalent reports whether two versions of an object lead to the same decisions.
 func (o *Object) Equivalent(p *Object) bool {
 	return o.UID == p.UID && o.Kind.Spec == p.Kind.Spec && ptr.Equal(o.Controller, p.Controller) && ptr.Equal(o.Requests, p.Requests) &&
-		o.Detail == p.Detail && o.Guard == p.Guard && o.Skip == p.Skip && o.Wave == p.Wave && o.InvalidWave == p.InvalidWave &&
+		slices.Equal(o.Details, p.Details) && o.ScaledToZero == p.ScaledToZero && o.Guard == p.Guard && o.Skip == p.Skip && o.Wave == p.Wave && o.InvalidWave == p.InvalidWave &&
 		maps.Equal(o.Labels, p.Labels) && ptr.Equal(o.ScaleTarget, p.ScaleTarget) && slices.Equal(o.Fields, p.Fields) &&
 		o.Annotation.equal(p.Annotation) && (o.RepairedManagedFields == nil) == (p.RepairedManagedFields == nil)
 }

@@ -89,6 +89,7 @@ func (s *Source) resolveKinds(spec *v1alpha1.Target, env Env, problems *problem.
 		return
 	}
 	for i, name := range names {
+		name = env.Kinds.Spelling(gv.Group, name)
 		known := env.Kinds.Named(name)
 		switch own := env.Kinds.Get(gv.WithKind(name).GroupKind()); {
 		case name == AllKinds && spec.Name != "":

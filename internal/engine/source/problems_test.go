@@ -19,7 +19,7 @@ func TestProblems(t *testing.T) {
 	const spanner = "target: {kind: SpannerAutoscaler, name: orders}, "
 	for _, c := range []struct{ kind, spec, want string }{
 		{"Schedule", web + "default: {min: 2}", "^$"},
-		{"Schedule", "target: {kind: deployment, name: web}, default: {min: 2}", `^refused spec.target.kind: .*write Deployment`},
+		{"Schedule", "target: {kind: deploymnet, name: web}, default: {min: 2}", `^refused spec.target.kind: .*write Deployment`},
 		{"Schedule", "target: {kind: HPA, name: web}, default: {min: 2}", `^refused .*write HorizontalPodAutoscaler`},
 		{"Schedule", "target: {kind: Fleet, name: web}, default: {min: 2}", `^refused .*TargetKind.*apiVersion`},
 		{"Schedule", "target: {kind: Rollout, name: web}, default: {min: 2}", `^$`},

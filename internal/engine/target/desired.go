@@ -13,12 +13,8 @@ import (
 func (t Target) Desired(a *plan.Answer, ahead *object.Ahead, records Records) []object.Desired {
 	o := t.Settable()
 	original := records.Originals(o)
-	obstacles := t.obstacles(original)
-	values := a.Values
+	obstacles, values := t.obstacles(original), a.Values
 	asleep := t.Autoscaler != nil && values.Max == 0
-	if asleep && obstacles.Sleep != "" {
-		values, asleep = o.Kind.Values(original), false
-	}
 	if guard := t.Guard().Live; guard.NoLowering { // not even to its original
 		values = guard.Limit(values, o.Kind.Values(o.Fields))
 	}
@@ -45,22 +41,22 @@ func (t Target) Desired(a *plan.Answer, ahead *object.Ahead, records Records) []
 		return append(desired, desiredFields(t.Main, t.Main.Kind.Fields(values, original), original, false)...)
 	}
 	count := object.Desired{Object: t.Main, Field: object.Replicas, Held: a.Held, Autoscaled: true}
-	switch {
+	switch least, raise := t.raise(a, records.Field(t.Main, object.Replicas)); {
 	case asleep:
 		count.Value, count.Autoscaled = "0", false
-	case obstacles.Min == "" && t.needsRaising(a, records.Field(t.Main, object.Replicas)):
-		count.Value = strconv.Itoa(int(a.Min))
+	case obstacles.Min == "" && raise:
+		count.Value = strconv.Itoa(int(least))
 	}
 	return append(desired, count)
 }
 
-// Sleeps reports whether an answer would leave the target asleep. An obstacle or a guard may keep it up.
-func (t Target) Sleeps(a *plan.Answer, records Records) bool {
+// Sleeps reports whether an answer would leave the target asleep. A guard may keep it up.
+func (t Target) Sleeps(a *plan.Answer) bool {
 	o, values := t.Settable(), a.Values
 	if guard := t.Guard().Live; guard.NoLowering {
 		values = guard.Limit(values, o.Kind.Values(o.Fields))
 	}
-	return o.Shape.Asleep(values) && (t.Autoscaler == nil || t.obstacles(records.Originals(o)).Sleep == "")
+	return o.Shape.Asleep(values)
 }
 
 // desiredFields holds the fields that differ from their originals, or all.
@@ -73,12 +69,15 @@ func desiredFields(o *object.Object, fields, original object.Fields, holdAll boo
 	return desired
 }
 
-// needsRaising reports whether a workload should be scaled to the new min without waiting for its autoscaler.
-func (t Target) needsRaising(a *plan.Answer, record *v1alpha1.FieldRecord) bool {
+// raise returns the least count of a workload, and whether to scale it there without waiting for its autoscaler.
+func (t Target) raise(a *plan.Answer, record *v1alpha1.FieldRecord) (least int32, needed bool) {
 	live := t.Main.Fields.Int(object.Replicas, 1)
 	switchedOff := record.Original == "0" && t.Autoscaler.Kind.OffAtZero // by a person, before it slept
 	waking := record.Applied == "0" && !switchedOff
-	return live < a.Min && (a.Floor || waking || live > 0 && (a.Held || record.Held))
+	if least = a.Min; waking && t.OffAtZero() { // even with a min of 0, the autoscaler would never wake it
+		least = max(least, 1)
+	}
+	return least, live < least && (a.Floor || waking || live > 0 && (a.Held || record.Held))
 }
 
 func (t Target) obstacles(original object.Fields) object.Obstacles {

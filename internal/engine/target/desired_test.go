@@ -59,22 +59,61 @@ func TestWhatIsHeld(t *testing.T) {
 	}
 }
 
+func TestThePlanOfAScaledObjectIsWhatKEDAFollows(t *testing.T) {
+	so := func() *build.ScaledObjectBuilder { return build.ScaledObject("web").Min(4).Max(20) }
+	paused := func(suffix, value string) *build.ScaledObjectBuilder {
+		return so().Annotation("autoscaling.keda.sh/paused"+suffix, value)
+	}
+	for i, c := range []struct {
+		autoscaler *build.ScaledObjectBuilder
+		set        build.Setting
+		want       string
+	}{
+		{paused("-replicas", "2"), build.Replicas(0), "min=4 max=20"},
+		{paused("", "true"), build.Replicas(0), "min=4 max=20"},
+		{paused("", "false"), build.Replicas(0), "min=0 max=0"},
+		{paused("-scale-out", "true"), build.Replicas(0), "min=4 max=20"},
+		{paused("-scale-out", "true"), build.Min(10), "min=4 max=20"},
+		{paused("-scale-out", "true"), build.Max(2), "min=2 max=2"},
+		{paused("-scale-in", "true"), build.Replicas(0), "min=4 max=20"},
+		{paused("-scale-in", "true"), build.Max(8), "min=4 max=20"},
+		{paused("-scale-in", "true"), build.Min(10), "min=10 max=20"},
+		{so().Trigger("memory", nil), build.Min(0), "min=1 max=20"},
+		{so().Trigger("cpu", nil), build.Replicas(0), "min=0 max=0"},
+		{so().Field("spec.idleReplicaCount", 0), build.Min(0), "min=0 max=20"},
+		{so().Field("spec.idleReplicaCount", 2), build.Replicas(1), "min=3 max=3"},
+	} {
+		p := planFor(t, c.set, web(5), c.autoscaler)
+		if got := p.Plan.Shape.Format(p.Plan.At(fixture.Hour(12)).Values); got != c.want {
+			t.Errorf("%d: got %s, want %s", i, got, c.want)
+		}
+	}
+}
+
 func TestAdvice(t *testing.T) {
+	neverExpiring := func() *build.NodePoolBuilder {
+		return build.NodePool("general").Field("spec.template.spec.expireAfter", "Never")
+	}
 	for name, c := range map[string]struct {
 		objects builders
 		set     build.Setting
 		want    string
 	}{
-		"all is well":           {builders{web(2)}, build.Min(10), `^\[\]$`},
-		"no effect":             {builders{web(12)}, build.Min(10), "has replicas=12 anyway"},
-		"no effect on a pool":   {builders{build.NodePool("general")}, build.Disruption("10%"), "forbids nothing outside its window"},
-		"a min above the max":   {builders{web(2), build.HPA("web").Max(5)}, build.Min(10), "moves from 5 to 10"},
-		"two autoscalers":       {builders{web(2), build.HPA("web").Max(20), build.ScaledObject("web")}, build.Min(10), "two autoscalers, ScaledObject/web and"},
-		"no workload to sleep":  {builders{build.HPA("web").Max(5)}, build.Replicas(0), "cannot sleep or wake"},
-		"a paused autoscaler":   {builders{web(2), build.ScaledObject("web").Annotation("autoscaling.keda.sh/paused", "true")}, build.Max(5), "someone paused it"},
-		"an idle count":         {builders{web(2), build.ScaledObject("web").Field("spec.idleReplicaCount", 0)}, build.Min(5), "idleReplicaCount"},
-		"an idle count, no min": {builders{web(2), build.ScaledObject("web").Field("spec.idleReplicaCount", 0)}, build.Max(5), `^\[\]$`},
-		"a guard":               {builders{build.StatefulSet("db").WhenScaled("Delete")}, build.Replicas(0), "deletes volumes.*allow-data-loss"},
+		"all is well":             {builders{web(2)}, build.Min(10), `^\[\]$`},
+		"no effect":               {builders{web(12)}, build.Min(10), "has replicas=12 anyway"},
+		"no effect on a pool":     {builders{build.NodePool("general")}, build.Disruption("10%"), "forbids nothing outside its window"},
+		"a min above the max":     {builders{web(2), build.HPA("web").Max(5)}, build.Min(10), "moves from 5 to 10"},
+		"two autoscalers":         {builders{web(2), build.HPA("web").Max(20), build.ScaledObject("web")}, build.Min(10), "two autoscalers, ScaledObject/web and"},
+		"no workload to sleep":    {builders{build.HPA("web").Max(5)}, build.Replicas(0), "cannot sleep or wake"},
+		"a paused autoscaler":     {builders{web(2), build.ScaledObject("web").Annotation("autoscaling.keda.sh/paused", "true")}, build.Max(5), "someone paused it"},
+		"an idle count":           {builders{web(2), build.ScaledObject("web").Field("spec.idleReplicaCount", 0)}, build.Min(5), "idleReplicaCount"},
+		"an idle count, no min":   {builders{web(2), build.ScaledObject("web").Field("spec.idleReplicaCount", 0)}, build.Max(5), `^\[\]$`},
+		"scaling in is paused":    {builders{web(2), build.ScaledObject("web").Annotation("autoscaling.keda.sh/paused-scale-in", "yes")}, build.Min(5), "paused its scaling in"},
+		"a min that KEDA refuses": {builders{web(2), build.ScaledObject("web").Min(2).Trigger("cpu", nil)}, build.Min(0), "keeps a min of 1.*cannot scale from zero"},
+		"expiry":                  {builders{build.NodePool("general")}, build.Disruption("0"), "after 720h.*spares only new nodes"},
+		"no expiry":               {builders{neverExpiring()}, build.Disruption("0"), `^\[\]$`},
+		"expiry on Auto Mode":     {builders{neverExpiring().Field("spec.template.spec.nodeClassRef.group", "eks.amazonaws.com")}, build.Disruption("0"), "within 21 days"},
+		"a guard":                 {builders{build.StatefulSet("db").WhenScaled("Delete")}, build.Replicas(0), "deletes volumes.*allow-data-loss"},
 	} {
 		p := planFor(t, c.set, c.objects...)
 		if got := fmt.Sprint(p.Advise(p.Sources[0], p.Records)) + p.Obstacle(p.Records) + p.WhyGuarded(p.Records); !regexp.MustCompile(c.want).MatchString(got) {
@@ -88,7 +127,7 @@ func TestGitOpsAdviceComesWithTheFirstWrite(t *testing.T) {
 	p := planFor(t, build.Min(10), web(2).With(func(d *appsv1.Deployment) { d.ManagedFields = append(d.ManagedFields, owner) }))
 	before := p.GitOpsAdvice(p.Records, false)
 	p.Records[0].Fields[0].Announced = []v1alpha1.Announcement{{Value: "10", Held: true}}
-	if after := p.GitOpsAdvice(p.Records, false); before != "" || !strings.Contains(after, "Flux will undo") {
+	if after := p.GitOpsAdvice(p.Records, false); before != "" || !strings.Contains(after, "Flux undoes") {
 		t.Errorf("got %q, and then %q", before, after)
 	}
 }

@@ -18,6 +18,7 @@ import (
 // Inventory indexes objects, namespaces and sources. It is not safe for concurrent writes.
 type Inventory struct {
 	kinds             kinds.Table
+	kindNames         map[schema.GroupKind]string // of the table's kinds and the objects', also by their lower case
 	operatorNamespace string
 
 	namespaces  map[string]map[string]string // their labels
@@ -32,24 +33,32 @@ type Inventory struct {
 
 // NewInventory returns an empty inventory.
 func NewInventory(table kinds.Table, operatorNamespace string) *Inventory {
-	return &Inventory{
-		kinds: table, operatorNamespace: operatorNamespace,
-		namespaces:  map[string]map[string]string{},
-		objects:     byNamespace{},
-		waved:       byNamespace{},
-		autoscalers: map[object.Ref][]*object.Object{},
-		sources:     map[source.Key]*source.Source{},
-		naming:      map[object.Ref][]*source.Source{},
-		selecting:   map[string][]*source.Source{},
-		pauses:      map[string][]*source.Pause{},
+	inv := &Inventory{
+		operatorNamespace: operatorNamespace,
+		kindNames:         map[schema.GroupKind]string{},
+		namespaces:        map[string]map[string]string{},
+		objects:           byNamespace{},
+		waved:             byNamespace{},
+		autoscalers:       map[object.Ref][]*object.Object{},
+		sources:           map[source.Key]*source.Source{},
+		naming:            map[object.Ref][]*source.Source{},
+		selecting:         map[string][]*source.Source{},
+		pauses:            map[string][]*source.Pause{},
 	}
+	inv.SetKinds(table)
+	return inv
 }
 
 // Kinds returns the table of known kinds.
 func (inv *Inventory) Kinds() kinds.Table { return inv.kinds }
 
 // SetKinds replaces the table. The caller must put the objects of any kind that changed again.
-func (inv *Inventory) SetKinds(table kinds.Table) { inv.kinds = table }
+func (inv *Inventory) SetKinds(table kinds.Table) {
+	inv.kinds = table
+	for _, kind := range table {
+		inv.learnKindName(kind.GroupKind())
+	}
+}
 
 // RecordNamespace is the namespace of a target's record, and of its Overrides.
 func (inv *Inventory) RecordNamespace(key object.Ref) string {
@@ -80,13 +89,17 @@ func (inv *Inventory) PutObject(o *object.Object) {
 	if inv.waved.remove(o.Ref()); o.Wave != 0 {
 		inv.waved.put(o)
 	}
-	if o.ScaleTarget != nil {
-		paired := append(slices.Clone(inv.autoscalers[o.TargetKey()]), o)
-		slices.SortFunc(paired, func(a, b *object.Object) int {
-			return cmp.Or(inv.kinds.Index(a.Kind.GroupKind())-inv.kinds.Index(b.Kind.GroupKind()), cmp.Compare(a.Name, b.Name))
-		})
-		inv.autoscalers[o.TargetKey()] = paired
+	if inv.learnKindName(o.Kind.GroupKind()); o.ScaleTarget != nil {
+		inv.addAutoscaler(o)
 	}
+}
+
+func (inv *Inventory) addAutoscaler(o *object.Object) {
+	paired := append(slices.Clone(inv.autoscalers[inv.KeyOf(o)]), o)
+	slices.SortFunc(paired, func(a, b *object.Object) int {
+		return cmp.Or(inv.kinds.Index(a.Kind.GroupKind())-inv.kinds.Index(b.Kind.GroupKind()), cmp.Compare(a.Name, b.Name))
+	})
+	inv.autoscalers[inv.KeyOf(o)] = paired
 }
 
 // RemoveObject forgets an object.
@@ -113,7 +126,7 @@ func (index byNamespace) remove(ref object.Ref) {
 
 func (inv *Inventory) unpair(o *object.Object) {
 	if o != nil && o.ScaleTarget != nil {
-		removeFrom(&inv.autoscalers, o.TargetKey(), o)
+		removeFrom(&inv.autoscalers, inv.KeyOf(o), o)
 	}
 }
 
@@ -157,7 +170,7 @@ func (inv *Inventory) RemoveSource(key source.Key) {
 func (inv *Inventory) KeysIn(namespace string) []object.Ref {
 	keys := make([]object.Ref, 0, len(inv.objects[namespace]))
 	for _, o := range inv.objects[namespace] {
-		key := o.TargetKey()
+		key := inv.KeyOf(o)
 		if o.ScaleTarget == nil || inv.autoscalers[key][0] == o && !inv.hasMain(key) { // the first autoscaler stands for a missing workload
 			keys = append(keys, key)
 		}
@@ -177,7 +190,7 @@ func (inv *Inventory) MarkedKeys() []object.Ref {
 	for _, objects := range inv.objects {
 		for _, o := range objects {
 			if o.Marked() {
-				keys.Insert(o.TargetKey())
+				keys.Insert(inv.KeyOf(o))
 			}
 		}
 	}

@@ -129,7 +129,7 @@ func (inv *Inventory) candidates(s *source.Source) []object.Ref {
 	}
 	if ref, ok := s.Named(); ok {
 		if o := inv.Object(ref); o != nil {
-			ref = o.TargetKey()
+			ref = inv.KeyOf(o)
 		}
 		return []object.Ref{ref}
 	}

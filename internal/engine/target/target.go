@@ -74,8 +74,7 @@ func (t Target) Autoscaled() bool {
 
 // OffAtZero reports whether a count of zero under the target's autoscaler is a person's choice, and not the autoscaler's.
 func (t Target) OffAtZero() bool {
-	kind := t.Autoscaler.Kind
-	return kind.OffAtZero && kind.Values(t.Autoscaler.Fields).Min > 0
+	return t.Autoscaler.Kind.OffAtZero && !t.Autoscaler.ScaledToZero
 }
 
 // StandsAsleep reports whether a target without an autoscaler is asleep now. Under one, a zero may be the autoscaler's own.
@@ -139,6 +138,9 @@ func (t Target) Subject(records Records) plan.Subject {
 	o := t.Settable()
 	original := records.Originals(o)
 	subject := o.Kind.Subject(o.Shape, o.Kind.Values(original))
+	if o.Kind.Constrain != nil {
+		subject.Normalize = func(v plan.Values) plan.Values { return o.Kind.Constrain(o, original, v) }
+	}
 	subject.Guard = t.Guard().Original
 	if subject.Guard.NoSleep && subject.Original.Max == 0 { // the way back would be a sleep
 		subject.Guard.NoRaising = true

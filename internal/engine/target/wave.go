@@ -37,7 +37,7 @@ func (inv *Inventory) inWaves(namespace string, wanted func(wave int32) bool) it
 	}
 	return func(yield func(object.Ref) bool) {
 		for _, o := range objects {
-			if key := o.TargetKey(); wanted(inv.pair(key).Wave()) && !yield(key) {
+			if key := inv.KeyOf(o); wanted(inv.pair(key).Wave()) && !yield(key) {
 				return
 			}
 		}

@@ -32,9 +32,10 @@ func (c *Cache) observeObject(ref object.Ref) (*object.Object, ledger.Observed, 
 	if o == nil {
 		return nil, ledger.Observed{}, nil
 	}
-	record, spec := c.records[o.TargetKey()].stored, &v1alpha1.ScheduledTargetSpec{}
+	key := c.inventory.KeyOf(o)
+	record, spec := c.records[key].stored, &v1alpha1.ScheduledTargetSpec{}
 	if record != nil {
 		spec = &record.Spec
 	}
-	return o, ledger.Observe(c.inventory, o.TargetKey(), spec), record
+	return o, c.cluster().Observe(key, spec), record
 }

@@ -27,7 +27,7 @@ func (c entryClient) Observe(key object.Ref, record *v1alpha1.ScheduledTargetSpe
 	// The kinds' states are read under the same lock, since a kind counts as watched only after its objects are in.
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	obs := ledger.Observe(c.inventory, key, record)
+	obs := c.cluster().Observe(key, record)
 	if err := c.unwatchedKind(&obs, record.Objects); err != nil {
 		obs.Blocked = err.Error()
 	}
@@ -109,14 +109,14 @@ func (c entryClient) Refresh(ctx context.Context, seen *object.Object) error {
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", seen.Ref().Qualified(), err)
 	}
-	if c.putLiveObject(seen, live) && live.TargetKey() != seen.TargetKey() {
-		c.OnTargets.Notify([]object.Ref{live.TargetKey()})
+	if key, put := c.putLiveObject(seen, live); put && live.TargetKey() != seen.TargetKey() {
+		c.OnTargets.Notify([]object.Ref{key})
 	}
 	return nil
 }
 
 // putLiveObject takes in a read, which is nil if the object is gone, unless the watch has since brought something newer than seen.
-func (c *Cache) putLiveObject(seen, live *object.Object) (put bool) {
+func (c *Cache) putLiveObject(seen, live *object.Object) (key object.Ref, put bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	old := c.inventory.Object(seen.Ref())
@@ -126,9 +126,9 @@ func (c *Cache) putLiveObject(seen, live *object.Object) (put bool) {
 		c.inventory.RemoveObject(seen.Ref())
 	case live != nil && (old.ResourceVersion == seen.ResourceVersion || object.Older(old.ResourceVersion, live.ResourceVersion)):
 		c.inventory.PutObject(live)
-		return true
+		return c.inventory.KeyOf(live), true
 	}
-	return false
+	return key, false
 }
 
 func (c entryClient) GetRecord(ctx context.Context, namespace, name string) (*v1alpha1.ScheduledTarget, error) {

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/samber/lo"
@@ -18,7 +19,7 @@ func (c *Cache) putObject(o *object.Object) {
 		c.mu.Unlock()
 		return // the answer to a write got here first
 	}
-	key := o.TargetKey()
+	key, oldKey := c.inventory.KeyOf(o), c.inventory.KeyOf(cmp.Or(old, o))
 	news := old == nil || !old.Equivalent(o) && (patch == nil || !patch.Result("").Equivalent(o)) // and not the echo of the operator's own write
 	var skipping []*source.Source
 	if news {
@@ -34,7 +35,7 @@ func (c *Cache) putObject(o *object.Object) {
 		c.OnTargets.Notify([]object.Ref{key})
 		return
 	case news:
-		c.OnTargets.Notify(slices.Compact([]object.Ref{old.TargetKey(), key}))
+		c.OnTargets.Notify(slices.Compact([]object.Ref{oldKey, key}))
 	}
 	if old.Ready != o.Ready {
 		c.OnReadiness.Notify(key)
@@ -45,9 +46,11 @@ func (c *Cache) removeObject(ref object.Ref, version string) {
 	c.mu.Lock()
 	old := c.inventory.Object(ref)
 	gone := old != nil && !object.Older(version, old.ResourceVersion)
+	var key object.Ref
 	var skipping []*source.Source
 	if gone {
-		skipping = c.changeTargets(func() { c.inventory.RemoveObject(ref) }, old.TargetKey())
+		key = c.inventory.KeyOf(old)
+		skipping = c.changeTargets(func() { c.inventory.RemoveObject(ref) }, key)
 	}
 	c.mu.Unlock()
 	c.notifySources(skipping)
@@ -55,7 +58,7 @@ func (c *Cache) removeObject(ref object.Ref, version string) {
 		c.sweepKindsSoon()
 	}
 	if gone {
-		c.OnTargets.Notify([]object.Ref{old.TargetKey(), ref})
+		c.OnTargets.Notify([]object.Ref{key, ref})
 	}
 }
 

@@ -59,10 +59,15 @@ func KindNotReady(err error) *Ready {
 
 // SetAdvice sets Contested, Warning, Paused and DryRun, none of which is a fault of the source.
 func (c Conditions) SetAdvice(sum *Summary) {
-	if len(sum.fights) > 0 {
-		c.setOrRemove(v1alpha1.ConditionContested, "Fighting", strings.TrimSuffix(join(sum.fights)+"; "+join(sum.gitOpsAdvice), "; "))
-	} else {
-		c.setOrRemove(v1alpha1.ConditionContested, "GitOpsOwner", join(sum.gitOpsAdvice))
+	switch {
+	case len(sum.fights) > 0:
+		c.Set(v1alpha1.ConditionContested, true, "Fighting", strings.TrimSuffix(join(sum.fights)+"; "+join(sum.gitOpsAdvice), "; "))
+	case len(sum.undone) > 0:
+		c.Set(v1alpha1.ConditionContested, true, "GitOpsOwner", join(sum.undone))
+	case len(sum.gitOpsAdvice) > 0: // a controller may own a field that it has been told to ignore
+		c.Set(v1alpha1.ConditionContested, false, "GitOpsOwner", join(sum.gitOpsAdvice))
+	default:
+		c.setOrRemove(v1alpha1.ConditionContested, "", "")
 	}
 	c.SetWarnings(sum.warnings)
 	c.setOrRemove(v1alpha1.ConditionPaused, "Paused", sum.paused())

@@ -37,7 +37,7 @@ type Summary struct {
 	// kindError is why one of its kinds is not watched.
 	kindError error
 
-	missing, failures, obstacles, frozen, gitOpsAdvice, fights, warnings, short, waiting, unwritten []string
+	missing, failures, obstacles, frozen, gitOpsAdvice, undone, fights, warnings, short, waiting, unwritten []string
 
 	// pauses counts the targets of each pause.
 	pauses map[*source.Pause]int32
@@ -115,6 +115,9 @@ func (sum *Summary) add(ref object.Ref, report *Report, main *object.Object) {
 	note(&sum.failures, report.Failure)
 	note(&sum.obstacles, report.Obstacle)
 	note(&sum.gitOpsAdvice, report.GitOpsAdvice)
+	if report.Undone {
+		note(&sum.undone, report.GitOpsAdvice)
+	}
 	note(&sum.warnings, report.Unannotated)
 	note(&sum.warnings, report.Guard)
 	if sum.TargetName != "" { // under a selector, a guarded target leaves the others ready

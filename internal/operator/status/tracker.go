@@ -40,6 +40,8 @@ type Report struct {
 	Requests *savings.Resources
 
 	Missing, Held, Fighting bool
+	// Undone is true if a GitOps controller has undone the present values.
+	Undone bool
 	// Late is true while an open window lacks its capacity, and Waiting while the target waits for another wave.
 	Late, Waiting bool
 	// Desired is the replicas or units that it should have. Saved is how far that is below the original; negative if above.

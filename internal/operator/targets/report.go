@@ -10,7 +10,7 @@ import (
 func reportOf(entry *ledger.Entry, result *ledger.Result, failure string, webhook bool) *status.Report {
 	report := &status.Report{
 		Sources: result.Sources, FrozenBy: result.Unknown, At: result.At, RequeueAt: result.RequeueAt,
-		Missing: result.Settable() == nil, Fighting: result.Fighting, Failure: failure, Obstacle: result.Blocked,
+		Missing: result.Settable() == nil, Fighting: result.Fighting, Undone: result.Undone, Failure: failure, Obstacle: result.Blocked,
 	}
 	if result.Paused {
 		report.Pause = result.Pause

@@ -20,7 +20,11 @@ spec:
           spec:
             type: object
             x-kubernetes-preserve-unknown-fields: true
+            x-kubernetes-validations:
+            - rule: "!has(self.replicas) || !has(self.limits) || self.limits.all(name, name == 'nodes')"
             properties:
+              replicas: {type: integer}
+              limits: {type: object, maxProperties: 100, additionalProperties: {x-kubernetes-int-or-string: true}}
               disruption:
                 type: object
                 default: {consolidateAfter: 0s}

@@ -101,6 +101,16 @@ func (b *HPABuilder) Max(n int) *HPABuilder {
 	return b
 }
 
+// External has it scale by an external metric, as it must to scale to zero.
+func (b *HPABuilder) External(metric string) *HPABuilder {
+	target := autoscalingv2.MetricTarget{Type: autoscalingv2.ValueMetricType, Value: new(resource.MustParse("1"))}
+	b.obj.Spec.Metrics = []autoscalingv2.MetricSpec{{
+		Type:     autoscalingv2.ExternalMetricSourceType,
+		External: &autoscalingv2.ExternalMetricSource{Metric: autoscalingv2.MetricIdentifier{Name: metric}, Target: target},
+	}}
+	return b
+}
+
 func jobSpec() batchv1.JobSpec {
 	pod := corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "app", Image: image}}}
 	return batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: pod}}
