@@ -60,6 +60,11 @@ func (s *adminService) UpdateInstance(ctx context.Context, request *instancepb.U
 	if float64(goal.GetProcessingUnits()) < i.Stored {
 		return nil, status.Error(codes.FailedPrecondition, "the instance stores too much for that size")
 	}
+	// Under the managed autoscaler it is min that takes capacity at once.
+	least, _ := limitsOf(goal.GetAutoscalingConfig())
+	if size := max(goal.GetProcessingUnits(), least); i.Quota > 0 && size > max(i.Quota, i.Size) {
+		return nil, status.Errorf(codes.ResourceExhausted, "the project has no nodes left for %d processing units", size)
+	}
 	return i.start(goal, asked.GetProcessingUnits(), s.clock.Now()).proto()
 }
 

@@ -21,6 +21,8 @@ type Instance struct {
 	Creating    bool
 	Autoscaling *instancepb.AutoscalingConfig
 
+	// Quota is the largest size that the project's node quota leaves room for; 0 is any.
+	Quota int32
 	// ResizeTime is how long an update takes.
 	ResizeTime time.Duration
 	// Deliver decides how a resize ends; nil delivers what was asked for.
@@ -34,6 +36,10 @@ type Instance struct {
 	Stored float64
 	// NoStorageMetric leaves storage without samples.
 	NoStorageMetric bool
+	// DiskLoad is the processing units whose HDD disk load it would fill. At 0 nothing is on HDD, and there are no samples.
+	DiskLoad float64
+	// NoDiskLoadMetric leaves disk load without samples, though there is data on HDD.
+	NoDiskLoadMetric bool
 	// Partial ends each Monitoring reply with a page that holds only an execution error.
 	Partial bool
 }

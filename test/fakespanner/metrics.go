@@ -20,6 +20,7 @@ const (
 
 	pointsPerPage = 6
 	lastPage      = "partial"
+	bytesOnHDD    = 1 << 40
 )
 
 var filterTerm = regexp.MustCompile(`^([a-z_.]+)="([^"\\]*)"$`)
@@ -30,9 +31,9 @@ type metricService struct {
 }
 
 type sample struct {
-	region   string // "" when regions are summed
-	at       time.Time
-	fraction float64
+	region string // "" when regions are summed
+	at     time.Time
+	value  *monitoringpb.TypedValue
 }
 
 // ListTimeSeries pages by points, so one series may span pages.
@@ -75,13 +76,13 @@ func (s *metricService) ListTimeSeries(ctx context.Context, request *monitoringp
 		series := reply.TimeSeries[len(reply.TimeSeries)-1]
 		series.Points = append(series.Points, &monitoringpb.Point{
 			Interval: &monitoringpb.TimeInterval{EndTime: timestamppb.New(sample.at)},
-			Value:    &monitoringpb.TypedValue{Value: &monitoringpb.TypedValue_DoubleValue{DoubleValue: sample.fraction}},
+			Value:    sample.value,
 		})
 	}
 	return reply, nil
 }
 
-// samples returns the visible samples by region, newest first. Each is a fraction of the size a minute before it.
+// samples returns the visible samples by region, newest first.
 func (i *instance) samples(request *monitoringpb.ListTimeSeriesRequest, filter map[string]string, now time.Time) (samples []sample) {
 	byRegion := slices.Contains(request.GetAggregation().GetGroupByFields(), "resource.location")
 	from, until := request.GetInterval().GetStartTime().AsTime(), request.GetInterval().GetEndTime().AsTime()
@@ -94,23 +95,35 @@ func (i *instance) samples(request *monitoringpb.ListTimeSeriesRequest, filter m
 			if !byRegion {
 				region = ""
 			}
-			sums[region] += used / float64(i.sizeAt(at.Add(-time.Minute)))
+			sums[region] += used
 		}
 		for region, sum := range sums {
-			samples = append(samples, sample{region, at, sum})
+			samples = append(samples, sample{region, at, i.value(filter, sum, at)})
 		}
 	}
 	slices.SortStableFunc(samples, func(a, b sample) int { return strings.Compare(a.region, b.region) })
 	return samples
 }
 
-// used returns each region's use of a metric, in processing units.
+// value is a number of bytes, or else a fraction of the size a minute earlier.
+func (i *instance) value(filter map[string]string, used float64, at time.Time) *monitoringpb.TypedValue {
+	if strings.HasSuffix(filter["metric.type"], "_bytes") {
+		return &monitoringpb.TypedValue{Value: &monitoringpb.TypedValue_Int64Value{Int64Value: int64(used)}}
+	}
+	return &monitoringpb.TypedValue{Value: &monitoringpb.TypedValue_DoubleValue{DoubleValue: used / float64(i.sizeAt(at.Add(-time.Minute)))}}
+}
+
+// used returns each region's use of a metric, in processing units or bytes.
 func (i *instance) used(filter map[string]string, at time.Time) map[string]float64 {
 	metric := strings.TrimPrefix(filter["metric.type"], "spanner.googleapis.com/instance/")
-	if metric == "storage/utilization" && !i.NoStorageMetric {
+	switch {
+	case metric == "storage/utilization" && !i.NoStorageMetric:
 		return map[string]float64{"us-east1": i.Stored}
-	}
-	if i.Load == nil || metric != "cpu/utilization" && metric != "cpu/utilization_by_priority" {
+	case metric == "disk_load" && i.DiskLoad > 0 && !i.NoDiskLoadMetric:
+		return map[string]float64{"us-east1": i.DiskLoad}
+	case metric == "storage/used_bytes" && filter["metric.labels.storage_class"] == "hdd" && i.DiskLoad > 0:
+		return map[string]float64{"us-east1": bytesOnHDD}
+	case i.Load == nil || metric != "cpu/utilization" && metric != "cpu/utilization_by_priority":
 		return nil
 	}
 	used := map[string]float64{}

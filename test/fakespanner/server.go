@@ -3,6 +3,7 @@
 package fakespanner
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"path"
@@ -15,6 +16,7 @@ import (
 	"cloud.google.com/go/longrunning/autogen/longrunningpb"
 	"cloud.google.com/go/monitoring/apiv3/v2/monitoringpb"
 	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -48,6 +50,13 @@ type Hook func(ctx context.Context, serve func() error) error
 // Failing is a Hook that refuses every call.
 func Failing(code codes.Code) Hook {
 	return func(context.Context, func() error) error { return status.Error(code, "the fake was told to fail") }
+}
+
+// RateLimited is a Hook that refuses every call as one too many. The code is that of the node quota; the reason is not.
+func RateLimited(context.Context, func() error) error {
+	refusal, err := status.New(codes.ResourceExhausted, "too many requests a minute").
+		WithDetails(&errdetails.ErrorInfo{Reason: "RATE_LIMIT_EXCEEDED", Domain: "googleapis.com"})
+	return cmp.Or(err, refusal.Err())
 }
 
 // Start runs a server until the test ends. A call without a deadline of at most a minute fails the test.
