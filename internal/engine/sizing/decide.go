@@ -9,9 +9,6 @@ import (
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
-// storageTarget is the most of its storage limit, in percent, that a shrink may leave an instance using.
-const storageTarget = 75
-
 // Reason says why a size is changing, or why it is not.
 type Reason string
 
@@ -37,7 +34,7 @@ type Instance struct {
 	Size    int32
 	Resized time.Time // when it got this size; zero if unknown
 
-	HighPriority, Total, Storage Reading
+	HighPriority, Total, Storage, DiskLoad Reading
 }
 
 // Decision is what to do about an instance now.
@@ -101,12 +98,11 @@ func sizeFor(used Reading, size, target int32) int32 {
 }
 
 func (p *Policy) shrink(in Instance, wanted int32, now time.Time) Decision {
-	if in.Storage.Known {
-		wanted = max(wanted, min(sizeFor(in.Storage, in.Size, storageTarget), in.Size))
-	}
+	floor, why := in.floor()
+	wanted = max(wanted, floor)
 	d := Decision{Wanted: wanted, Size: in.Size}
 	if wanted == in.Size {
-		d.Reason, d.Message = StorageFloor, fmt.Sprintf("a smaller instance would use more than %d%% of its storage limit", storageTarget)
+		d.Reason, d.Message = StorageFloor, why
 		return d
 	}
 	d.Reason, d.Message, d.Until = p.shrinkBlocked(now)
@@ -116,8 +112,8 @@ func (p *Policy) shrink(in Instance, wanted int32, now time.Time) Decision {
 	switch due := in.Resized.Add(p.interval); {
 	case now.Before(due):
 		d.Reason, d.Message, d.Until = WaitingInterval, "scaleDown.interval allows shrinking from "+formatTime(due), due
-	case !in.Storage.Known:
-		d.Reason, d.Message = explainUnknown("storage", in, now)
+	case in.unknownFloor() != "":
+		d.Reason, d.Message = explainUnknown(in.unknownFloor(), in, now)
 	default:
 		d.Size, d.Reason = max(wanted, p.smallestAfterStep(in.Size)), Resizing
 	}

@@ -22,7 +22,7 @@ func TestDecide(t *testing.T) {
 		high = "targetCPU: {highPriority: 60}\n"
 		both = "targetCPU: {highPriority: 60, total: 80}\n"
 	)
-	idle := Instance{Size: 8000, HighPriority: used(0.01), Storage: used(0)}
+	idle := Instance{Size: 8000, HighPriority: used(0.01), Storage: used(0), DiskLoad: used(0)}
 	idleSince := func(t time.Time) Instance { in := idle; in.Resized = t; return in }
 	for _, c := range []struct {
 		name, spec   string
@@ -41,7 +41,7 @@ func TestDecide(t *testing.T) {
 		{name: "one known CPU does not shrink", spec: both, in: idle, wanted: 8000, size: 8000, reason: MetricsUnknown},
 		{name: "unknown just after a resize", spec: high, in: Instance{Size: 4000, Resized: ago(3)}, wanted: 4000, size: 4000, reason: WaitingMetrics},
 		{name: "the floor needs no metrics", spec: high, in: Instance{Size: 300}, wanted: 1000, size: 1000, reason: Resizing},
-		{name: "max needs no CPU", spec: high, in: Instance{Size: 20000, Storage: used(0)}, wanted: 10000, size: 18000, reason: Resizing},
+		{name: "max needs no CPU", spec: high, in: Instance{Size: 20000, Storage: used(0), DiskLoad: used(0)}, wanted: 10000, size: 18000, reason: Resizing},
 		{name: "without a target it follows min", in: idle, wanted: 1000, size: 6000, reason: Resizing},
 		{name: "a step is not exceeded", spec: "scaleDown: {step: 2500}", in: idle, wanted: 1000, size: 6000, reason: Resizing},
 		{name: "a small step still moves", spec: "scaleDown: {step: 100}", in: idle, wanted: 1000, size: 7000, reason: Resizing},
@@ -52,8 +52,11 @@ func TestDecide(t *testing.T) {
 		{name: "inside a calendar", spec: `scaleDown: {when: {calendar: every-day}}`, in: idle, wanted: 1000, size: 6000, reason: Resizing},
 		{name: "a missing exception", spec: `scaleDown: {when: {except: [{calendar: gone}]}}`, in: idle, wanted: 1000, size: 8000, reason: CalendarMissing},
 		{name: "a missing calendar is told early", spec: `scaleDown: {when: {calendar: gone}}`, in: Instance{Size: 1000}, wanted: 1000, size: 1000, reason: CalendarMissing},
-		{name: "storage limits a shrink", in: Instance{Size: 4000, Storage: used(0.5)}, wanted: 3000, size: 3000, reason: Resizing},
+		{name: "storage limits a shrink", in: Instance{Size: 4000, Storage: used(0.5), DiskLoad: used(0.1)}, wanted: 3000, size: 3000, reason: Resizing},
 		{name: "storage beats max", in: Instance{Size: 12000, Storage: used(0.9)}, wanted: 12000, size: 12000, reason: StorageFloor},
+		{name: "disk load limits a shrink", in: Instance{Size: 4000, Storage: used(0.1), DiskLoad: used(0.5)}, wanted: 3000, size: 3000, reason: Resizing},
+		{name: "disk load grows nothing", in: Instance{Size: 4000, Storage: used(0.1), DiskLoad: used(1.2)}, wanted: 4000, size: 4000, reason: StorageFloor},
+		{name: "unknown disk load", in: Instance{Size: 4000, Storage: used(0)}, wanted: 1000, size: 4000, reason: MetricsUnknown},
 		{name: "unknown storage", in: Instance{Size: 4000}, wanted: 1000, size: 4000, reason: MetricsUnknown},
 	} {
 		d := policyWith(t, c.spec).Decide(c.in, noon)
@@ -73,7 +76,7 @@ func TestDecideKeepsItsPromises(t *testing.T) {
 		a, b, step, target := size(), size(), 100+random.Int32N(4000), 1+random.Int32N(99)
 		p := policyWith(t, fmt.Sprintf("{processingUnits: {min: %d, max: %d}, targetCPU: {highPriority: %d}, scaleDown: {step: %d}}", min(a, b), max(a, b), target, step))
 		for range 100 {
-			in := Instance{Size: size(), Resized: ago(random.IntN(120)), HighPriority: reading(), Storage: reading()}
+			in := Instance{Size: size(), Resized: ago(random.IntN(120)), HighPriority: reading(), Storage: reading(), DiskLoad: reading()}
 			d := p.Decide(in, noon)
 			after := func(r Reading) float64 { return r.Fraction * 100 * float64(in.Size) / float64(d.Size) }
 			shrinks := d.Size < in.Size
@@ -83,7 +86,8 @@ func TestDecideKeepsItsPromises(t *testing.T) {
 				"no growth past max":      d.Size > max(p.Max, in.Size),
 				"CPU on target below max": in.HighPriority.Known && d.Size < p.Max && after(in.HighPriority) > float64(target)+1e-6,
 				"unknown CPU is not 0%":   shrinks && !in.HighPriority.Known && d.Size < p.Max,
-				"storage fits":            shrinks && (!in.Storage.Known || after(in.Storage) > storageTarget+1e-6),
+				"storage fits":            shrinks && (!in.Storage.Known || after(in.Storage) > floorTarget+1e-6),
+				"disk load fits":          shrinks && (!in.DiskLoad.Known || after(in.DiskLoad) > floorTarget+1e-6),
 				"the interval":            shrinks && noon.Sub(in.Resized) < defaultInterval,
 				"the step":                in.Size-d.Size > step && v1alpha1.LegalProcessingUnits(d.Size+1) != in.Size,
 				"a reason":                (d.Reason == Resizing) != (d.Size != in.Size) || d.Size == in.Size && d.Message == "",

@@ -21,14 +21,14 @@ const (
 	staleAfterResize = 2 * Period
 )
 
-// Point is one region's utilization, as a fraction of 1, in the Period that ends at End.
+// Point is one region's value in the Period that ends at End. A utilization is a fraction of 1.
 type Point struct {
-	End      time.Time
-	Fraction float64
+	End   time.Time
+	Value float64
 }
 
 // valid is false for NaN too.
-func (p Point) valid() bool { return p.Fraction >= 0 && !math.IsInf(p.Fraction, 0) }
+func (p Point) valid() bool { return p.Value >= 0 && !math.IsInf(p.Value, 0) }
 
 // Reading is a utilization. The zero value is unknown, which is not 0%.
 type Reading struct {
@@ -61,7 +61,7 @@ func Read(regions map[string][]Point, resized, now time.Time) Reading {
 		}
 		for _, p := range points {
 			if newest.Sub(p.End) < peakSpan {
-				reading = Reading{Fraction: max(reading.Fraction, p.Fraction), Known: true}
+				reading = Reading{Fraction: max(reading.Fraction, p.Value), Known: true}
 			}
 		}
 	}

@@ -80,3 +80,12 @@ func callError(err error, permission string) *conditionError {
 	}
 	return conditionErrorf(transient, reasonUnavailable, "%s failed: %s", permission, cause)
 }
+
+// metricsError explains a failed read of metrics, if there was one. An object without metrics still enforces its min,
+// so no duplicate may take over.
+func metricsError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return callError(err, permissionMetrics).keepAuthorized()
+}

@@ -99,30 +99,28 @@ func (rc *reconciliation) updateLastResize(ended *resizeResult) {
 	rc.object.Status.LastResize = &v1alpha1.SpannerLastResize{ProcessingUnits: size, Time: metav1.NewTime(since).Rfc3339Copy()}
 }
 
+// unmeasured is the instance before any metric has been read.
+func (rc *reconciliation) unmeasured() sizing.Instance {
+	return sizing.Instance{Size: sizeOf(rc.instance), Resized: rc.object.Status.LastResize.Time.Time}
+}
+
 func (rc *reconciliation) reconcileSize(ctx context.Context) error {
-	in := sizing.Instance{Size: sizeOf(rc.instance), Resized: rc.object.Status.LastResize.Time.Time}
+	in := rc.unmeasured()
 	var metricsErr error
-	read := func(m metric, needed bool) (reading sizing.Reading) {
-		// A raised min does not wait for Monitoring, which may be slow or down.
-		if needed && metricsErr == nil && in.Size >= rc.policy.Min {
-			reading, metricsErr = rc.api.read(ctx, m, in.Resized, rc.now)
-		}
-		return reading
+	// A raised min does not wait for Monitoring, which may be slow or down.
+	if in.Size >= rc.policy.Min {
+		metricsErr = rc.api.readCPU(ctx, rc.policy, &in, rc.now)
 	}
-	in.HighPriority = read(highPriorityCPU, rc.policy.HighPriority > 0)
-	in.Total = read(totalCPU, rc.policy.Total > 0)
-	in.Storage = read(storage, rc.policy.Decide(in, rc.now).Wanted < in.Size)
+	if metricsErr == nil && rc.policy.Decide(in, rc.now).Wanted < in.Size {
+		metricsErr = rc.api.readFloors(ctx, &in, rc.now)
+	}
 	rc.object.Status.CPU = v1alpha1.SpannerCPU{HighPriority: in.HighPriority.Percent(), Total: in.Total.Percent()}
 
 	rc.setDecision(rc.policy.Decide(in, rc.now))
 	if size := rc.decision.Size; size != in.Size {
 		return rc.startResize(ctx, size, setSize(size), fmt.Sprintf("Resizing from %d to %d processing units", in.Size, size))
 	}
-	if metricsErr != nil {
-		// An object without metrics still enforces its min, so no duplicate may take over.
-		return callError(metricsErr, permissionMetrics).keepAuthorized()
-	}
-	return nil
+	return metricsError(metricsErr)
 }
 
 // reconcileLimits is for an instance that has Google's managed autoscaler.

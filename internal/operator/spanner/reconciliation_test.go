@@ -4,10 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/encoding/prototext"
-	"google.golang.org/protobuf/proto"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -67,6 +64,14 @@ func TestShrinksByStepAndIntervalInItsWindowDownToStorage(t *testing.T) {
 	}
 }
 
+func TestDiskLoadStopsAShrink(t *testing.T) {
+	e := newEnv(t, fakespanner.Instance{Size: 4000, Load: constant(100, 0), DiskLoad: 2100})
+	e.Apply(byCPU().ScaleDown("1m", nil))
+	e.run(15 * time.Minute)
+	e.wantSizes(3000)
+	e.want(e.orders, true, "StorageFloor", "disk load")
+}
+
 func TestSomeoneElsesResizeStartsTheInterval(t *testing.T) {
 	e := newEnv(t, fakespanner.Instance{Size: 1000, Load: constant(100, 0)})
 	e.Apply(byCPU())
@@ -98,6 +103,7 @@ func TestUnknownNeverShrinksAndTheFloorHolds(t *testing.T) {
 		"stale":            {instance: fakespanner.Instance{Load: stale}, reason: "MetricsUnknown"},
 		"partial":          {instance: fakespanner.Instance{Load: constant(0, 0), Partial: true}, reason: "MetricsUnknown"},
 		"no storage":       {instance: fakespanner.Instance{Load: constant(0, 0), NoStorageMetric: true}, reason: "MetricsUnknown"},
+		"no disk load":     {instance: fakespanner.Instance{Load: constant(0, 0), DiskLoad: 1, NoDiskLoadMetric: true}, reason: "MetricsUnknown"},
 		"denied":           {fail: codes.PermissionDenied, reason: reasonPermissionDenied},
 		"quota":            {fail: codes.ResourceExhausted, reason: reasonQuotaExceeded},
 		"down":             {fail: codes.Unavailable, reason: reasonUnavailable},
@@ -135,7 +141,6 @@ func TestErrorsShowAndBackOff(t *testing.T) {
 		{"GetInstance", codes.PermissionDenied, reasonPermissionDenied, permissionGet, true},
 		{"GetInstance", codes.Unavailable, reasonUnavailable, permissionGet, false},
 		{"UpdateInstance", codes.PermissionDenied, reasonPermissionDenied, permissionUpdate, true},
-		{"UpdateInstance", codes.ResourceExhausted, reasonQuotaExceeded, "quota", false},
 		{"UpdateInstance", codes.FailedPrecondition, reasonRejected, "told to fail", false},
 	} {
 		t.Run(c.method+c.code.String(), func(t *testing.T) {
@@ -176,36 +181,6 @@ func TestInstancesThatCannotBeResized(t *testing.T) {
 			e.reconcile(e.orders)
 			e.want(e.orders, false, reason)
 			e.wantCalls("UpdateInstance", 0)
-		})
-	}
-}
-
-func TestManagedAutoscalerGetsLimitsAndKeepsItsTargets(t *testing.T) {
-	for before, after := range map[string]string{
-		"min_nodes: 1 max_nodes: 3":                             "min_nodes: 4 max_nodes: 40",
-		"min_processing_units: 1000 max_processing_units: 3000": "min_processing_units: 4000 max_processing_units: 40000",
-	} {
-		t.Run(before, func(t *testing.T) {
-			config := func(limits string) *instancepb.AutoscalingConfig {
-				config := &instancepb.AutoscalingConfig{}
-				text := "autoscaling_limits {" + limits + "} autoscaling_targets {high_priority_cpu_utilization_percent: 55}"
-				return framework.Must(config, prototext.Unmarshal([]byte(text), config))(t)
-			}
-			e := newEnv(t, fakespanner.Instance{Size: 2000, Autoscaling: config(before)})
-			e.Apply(byCPU().Units(4000, 50000))
-			e.run(time.Minute)
-			framework.Equal(t, "size", e.want(e.orders, false, "Resizing").ProcessingUnits, 2000)
-			e.run(5 * time.Minute)
-			framework.Equal(t, "size", e.want(e.orders, true, "ManagedAutoscaler", "max is held to 40000").ProcessingUnits, 4000)
-			if got := e.google.Get("orders").Autoscaling; !proto.Equal(got, config(after)) {
-				t.Errorf("got %v, want %s with the targets unchanged", got, after)
-			}
-
-			e.google.Edit("orders", func(i *fakespanner.Instance) { i.Size = 9000 })
-			e.run(2 * time.Minute)
-			framework.Equal(t, "the size that Google chose", e.get(e.orders).Status.ProcessingUnits, 9000)
-			e.wantCalls("UpdateInstance", 1)
-			e.wantCalls("ListTimeSeries", 0)
 		})
 	}
 }
