@@ -13,6 +13,18 @@ const (
 // Of several for one instance, the oldest that is authorized acts.
 const ConditionAuthorized = "Authorized"
 
+// ConditionScalingLimited is present while the node quota keeps an instance below the size that it should have.
+const ConditionScalingLimited = "ScalingLimited"
+
+// ConditionManagedAutoscaler is present while an instance has Google's managed autoscaler.
+const ConditionManagedAutoscaler = "ManagedAutoscaler"
+
+// The reasons of ConditionManagedAutoscaler. Under the second, some read-only replicas have limits of their own.
+const (
+	ReasonEnabled               = "Enabled"
+	ReasonAsymmetricAutoscaling = "AsymmetricAutoscaling"
+)
+
 // LegalProcessingUnits rounds up to a size that Spanner accepts.
 func LegalProcessingUnits(units int32) int32 {
 	const largest = 2_000_000_000 // keeps the rounding from overflowing

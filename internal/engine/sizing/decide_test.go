@@ -100,27 +100,6 @@ func TestDecideKeepsItsPromises(t *testing.T) {
 	}
 }
 
-func TestDecideLimits(t *testing.T) {
-	const closed = `scaleDown: {when: {during: "22:00-06:00"}}`
-	for _, c := range []struct {
-		spec          string
-		present, want Limits
-		reason        Reason
-	}{
-		{"", Limits{4000, 20000}, Limits{1000, 10000}, Managed},
-		{"processingUnits: {min: 200, max: 500}", Limits{2000, 4000}, Limits{1000, 1000}, Managed},
-		{"processingUnits: {min: 2000, max: 50000}", Limits{5000, 50000}, Limits{2000, 20000}, Managed},
-		{"processingUnits: {min: 2000000000, max: 2000000000}", Limits{1000, 1000}, Limits{2e9, 2e9}, Managed},
-		{closed, Limits{4000, 5000}, Limits{4000, 10000}, WaitingWindow},
-		{closed, Limits{1000, 5000}, Limits{1000, 10000}, Managed},
-		{"scaleDown: {when: {calendar: gone}}", Limits{4000, 20000}, Limits{4000, 20000}, CalendarMissing},
-	} {
-		if got, d := policyWith(t, c.spec).DecideLimits(c.present, c.present.Min, noon); got != c.want || d.Reason != c.reason {
-			t.Errorf("%s from %v: got %v (%s), want %v (%s)", c.spec, c.present, got, d.Reason, c.want, c.reason)
-		}
-	}
-}
-
 func TestRead(t *testing.T) {
 	type regions = map[string][]Point
 	for _, c := range []struct {

@@ -134,6 +134,21 @@ func (e *env) want(key client.ObjectKey, ready bool, reason string, texts ...str
 	return &object.Status
 }
 
+// wantCondition checks that the usual object has a true condition whose message has each text.
+func (e *env) wantCondition(conditionType string, texts ...string) {
+	e.T.Helper()
+	conditions := e.get(e.orders).Status.Conditions
+	if !meta.IsStatusConditionTrue(conditions, conditionType) {
+		e.T.Fatalf("want %s=True, got %+v", conditionType, conditions)
+	}
+	framework.Contains(e.T, meta.FindStatusCondition(conditions, conditionType).Message, texts...)
+}
+
+func (e *env) wantNoCondition(conditionType string) {
+	e.T.Helper()
+	framework.Equal(e.T, conditionType, meta.FindStatusCondition(e.get(e.orders).Status.Conditions, conditionType), nil)
+}
+
 // wantSizes checks the sizes that Google has accepted so far.
 func (e *env) wantSizes(want ...int32) {
 	e.T.Helper()

@@ -76,6 +76,7 @@ func (rc *reconciliation) observe(ctx context.Context) error {
 		return conditionErrorf(transient, reasonCreating, "the instance is still being created")
 	}
 	rc.instance = instance
+	rc.reportManaged()
 	rc.updateLastResize(ended)
 	return cmp.Or(pollErr, rc.finishResize(ended))
 }
@@ -121,18 +122,6 @@ func (rc *reconciliation) reconcileSize(ctx context.Context) error {
 		return rc.startResize(ctx, size, setSize(size), fmt.Sprintf("Resizing from %d to %d processing units", in.Size, size))
 	}
 	return metricsError(metricsErr)
-}
-
-// reconcileLimits is for an instance that has Google's managed autoscaler.
-func (rc *reconciliation) reconcileLimits(ctx context.Context) error {
-	present := rc.instance.GetAutoscalingConfig().GetAutoscalingLimits()
-	limits, decision := rc.policy.DecideLimits(limitsOf(present), sizeOf(rc.instance), rc.now)
-	rc.setDecision(decision)
-	if limits == limitsOf(present) {
-		return nil
-	}
-	return rc.startResize(ctx, 0, setLimits(present, limits),
-		fmt.Sprintf("Setting the managed autoscaler's limits to %d-%d processing units", limits.Min, limits.Max))
 }
 
 func (rc *reconciliation) setDecision(decision sizing.Decision) {

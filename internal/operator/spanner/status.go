@@ -14,10 +14,14 @@ import (
 	"tidetable.dev/tidetable/internal/operator/status"
 )
 
+func (rc *reconciliation) conditions() status.Conditions {
+	return status.Conditions{List: &rc.object.Status.Conditions, Generation: rc.object.Generation, Now: rc.now}
+}
+
 // setConditions turns the result of a reconciliation into conditions.
 func (rc *reconciliation) setConditions(err error) {
 	rc.object.Status.ObservedGeneration = rc.object.Generation
-	conditions := status.Conditions{List: &rc.object.Status.Conditions, Generation: rc.object.Generation, Now: rc.now}
+	conditions := rc.conditions()
 	if warnings := rc.problems.Warnings(); len(warnings) > 0 {
 		conditions.Set(v1alpha1.ConditionWarning, true, "Suspicious", truncate(strings.Join(warnings, "; ")))
 	} else {
