@@ -142,7 +142,7 @@ type SpannerAutoscalerStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// Conditions are Ready, whose reason says what the autoscaler is doing or waiting for, Authorized and,
-	// while they apply, Stalled and Warning.
+	// while they apply, Stalled, Warning, ScalingLimited and ManagedAutoscaler.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -185,6 +185,9 @@ type SpannerResize struct {
 	// ProcessingUnits is the size asked for; absent if the update sets none, as under Google's managed autoscaler.
 	// +optional
 	ProcessingUnits int32 `json:"processingUnits,omitempty"`
+	// AutoscalingLimits are the limits asked of Google's managed autoscaler; absent if the update sets none.
+	// +optional
+	AutoscalingLimits *ProcessingUnits `json:"autoscalingLimits,omitempty"`
 	// StartTime is when it was requested, or first seen.
 	StartTime metav1.Time `json:"startTime"`
 	// Operation is Google's name for it; absent until Google has answered.

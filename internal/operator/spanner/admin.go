@@ -7,6 +7,8 @@ import (
 	"cloud.google.com/go/iam/apiv1/iampb"
 	"cloud.google.com/go/longrunning/autogen/longrunningpb"
 	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -44,18 +46,30 @@ func (c *instanceClient) update(ctx context.Context, request *instancepb.UpdateI
 	return operation.Name(), nil
 }
 
+// operation falls back on the list, which takes another permission.
 func (c *instanceClient) operation(ctx context.Context, name string) (*longrunningpb.Operation, error) {
-	return c.admin.GetOperation(ctx, &longrunningpb.GetOperationRequest{Name: name}, c.options...)
+	operation, err := c.admin.GetOperation(ctx, &longrunningpb.GetOperationRequest{Name: name}, c.options...)
+	if status.Code(err) == codes.PermissionDenied {
+		if listed, _ := c.findOperation(ctx, func(o *longrunningpb.Operation) bool { return o.GetName() == name }); listed != nil {
+			return listed, nil
+		}
+	}
+	return operation, err
 }
 
 // runningUpdate returns the instance's unfinished update, whoever started it, or nil.
 func (c *instanceClient) runningUpdate(ctx context.Context) (*longrunningpb.Operation, error) {
+	return c.findOperation(ctx, func(o *longrunningpb.Operation) bool { return !o.GetDone() && updateMetadata(o) != nil })
+}
+
+// findOperation returns the first of the instance's operations that matches, or nil.
+func (c *instanceClient) findOperation(ctx context.Context, matches func(*longrunningpb.Operation) bool) (*longrunningpb.Operation, error) {
 	request := &longrunningpb.ListOperationsRequest{Name: c.name() + "/operations"}
 	for operation, err := range c.admin.ListOperations(ctx, request, c.options...).All() {
 		if err != nil {
 			return nil, err
 		}
-		if !operation.GetDone() && updateMetadata(operation) != nil {
+		if matches(operation) {
 			return operation, nil
 		}
 	}

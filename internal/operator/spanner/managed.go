@@ -29,8 +29,7 @@ func (rc *reconciliation) reconcileLimits(ctx context.Context) error {
 	if limits == present {
 		return metricsError(metricsErr)
 	}
-	return rc.startResize(ctx, 0, setLimits(rc.instance.GetAutoscalingConfig().GetAutoscalingLimits(), limits),
-		fmt.Sprintf("Setting the managed autoscaler's limits to %s processing units", limits))
+	return rc.startResize(ctx, v1alpha1.SpannerResize{AutoscalingLimits: new(v1alpha1.ProcessingUnits(limits))})
 }
 
 // reportManaged sets the ManagedAutoscaler condition, and warns of replicas that the bounds miss.

@@ -1,9 +1,7 @@
 package spanner
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
@@ -77,8 +75,12 @@ func (rc *reconciliation) observe(ctx context.Context) error {
 	}
 	rc.instance = instance
 	rc.reportManaged()
+	if pollErr != nil {
+		rc.problems.Warn(nil, "the resize cannot be polled, so a failure shows only after %.0f minutes: %v", longestResize.Minutes(), pollErr)
+		ended = rc.inferEnd()
+	}
 	rc.updateLastResize(ended)
-	return cmp.Or(pollErr, rc.finishResize(ended))
+	return rc.finishResize(ended)
 }
 
 // updateLastResize sets status.lastResize. scaleDown.interval counts from it, and older metrics are ignored.
@@ -119,7 +121,7 @@ func (rc *reconciliation) reconcileSize(ctx context.Context) error {
 
 	rc.setDecision(rc.policy.Decide(in, rc.now))
 	if size := rc.decision.Size; size != in.Size {
-		return rc.startResize(ctx, size, setSize(size), fmt.Sprintf("Resizing from %d to %d processing units", in.Size, size))
+		return rc.startResize(ctx, v1alpha1.SpannerResize{ProcessingUnits: size})
 	}
 	return metricsError(metricsErr)
 }

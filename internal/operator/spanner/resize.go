@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"cloud.google.com/go/longrunning/autogen/longrunningpb"
 	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
@@ -26,23 +25,11 @@ import (
 //  4. Store the operation's name.
 //
 // A resize without a name may or may not have reached Google. Nothing is sent until that is known.
-const (
-	// arrivalLimit is how long a request may still be on its way, as from a leader that was just replaced.
-	arrivalLimit = 3 * callTimeout
-	// longestResize is the hour that Google allows itself, and a margin.
-	longestResize = 65 * time.Minute
-)
 
-// resizeResult is how a resize ended.
-type resizeResult struct {
-	at       time.Time // zero if unknown
-	failure  string
-	notFound bool // the operation was never found, so perhaps there was none
-}
-
-// startResize sends a request that sets a size, or limits if the size is 0.
-func (rc *reconciliation) startResize(ctx context.Context, size int32, request *instancepb.UpdateInstanceRequest, note string) error {
+// startResize requests a goal, which is a size or limits, unless an update is running.
+func (rc *reconciliation) startResize(ctx context.Context, goal v1alpha1.SpannerResize) error {
 	if rc.dryRun {
+		_, note := rc.requestFor(goal)
 		log.FromContext(ctx).Info("Would resize an instance", "change", note)
 		rc.decision.Message = "this dry run sends nothing: " + note
 		return nil
@@ -57,9 +44,14 @@ func (rc *reconciliation) startResize(ctx context.Context, size int32, request *
 		rc.reportResize()
 		return nil
 	}
+	return rc.send(ctx, goal)
+}
 
-	resize := &v1alpha1.SpannerResize{ProcessingUnits: size, StartTime: metav1.NewTime(rc.clock.Now()).Rfc3339Copy()}
-	rc.object.Status.Resize = resize
+// send stores a resize and then requests it.
+func (rc *reconciliation) send(ctx context.Context, resize v1alpha1.SpannerResize) (err error) {
+	request, note := rc.requestFor(resize)
+	resize.StartTime = metav1.NewTime(rc.clock.Now()).Rfc3339Copy()
+	rc.object.Status.Resize = &resize
 	if err := rc.patchStatus(ctx); err != nil {
 		// If the write did arrive, the next reconciliation treats it as any other resize without a name.
 		rc.object.Status.Resize = nil
@@ -77,6 +69,16 @@ func (rc *reconciliation) startResize(ctx context.Context, size int32, request *
 	rc.events.Eventf(rc.object, nil, corev1.EventTypeNormal, string(sizing.Resizing), "Resize", "%s", note)
 	rc.reportResize()
 	return nil
+}
+
+// requestFor returns the request for a goal, and a sentence about it.
+func (rc *reconciliation) requestFor(goal v1alpha1.SpannerResize) (request *instancepb.UpdateInstanceRequest, note string) {
+	if goal.AutoscalingLimits == nil {
+		return setSize(goal.ProcessingUnits), fmt.Sprintf("Resizing from %d to %d processing units", sizeOf(rc.instance), goal.ProcessingUnits)
+	}
+	limits := sizing.Limits(*goal.AutoscalingLimits)
+	return setLimits(rc.instance.GetAutoscalingConfig().GetAutoscalingLimits(), limits),
+		fmt.Sprintf("Setting the managed autoscaler's limits to %s processing units", limits)
 }
 
 // refused reports whether an error proves that the call changed nothing.
@@ -115,73 +117,4 @@ func (rc *reconciliation) reportResize() {
 		d.Message = fmt.Sprintf("Google is resizing the instance to %d processing units", resize.ProcessingUnits)
 	}
 	rc.setDecision(d)
-}
-
-// pollResize returns how the stored resize ended, or nil if there is none or it may still be running.
-func (rc *reconciliation) pollResize(ctx context.Context) (*resizeResult, error) {
-	resize := rc.object.Status.Resize
-	if resize == nil {
-		return nil, nil
-	}
-	if resize.Operation == "" {
-		return rc.findResize(ctx), nil
-	}
-	operation, err := rc.api.operation(ctx, resize.Operation)
-	switch {
-	case status.Code(err) == codes.NotFound: // Google forgets operations some days after they end
-		return &resizeResult{notFound: true}, nil
-	case err != nil:
-		// The object's resize is running, so no duplicate may take over.
-		return nil, callError(err, permissionPoll).keepAuthorized()
-	case !operation.GetDone():
-		return nil, nil
-	}
-	ended := &resizeResult{}
-	if end := updateMetadata(operation).GetEndTime(); end != nil {
-		ended.at = end.AsTime()
-	}
-	if failure := operation.GetError(); failure != nil {
-		ended.failure = cmp.Or(failure.GetMessage(), codes.Code(failure.GetCode()).String())
-	}
-	return ended, nil
-}
-
-// findResize looks for the operation of a resize whose name was never stored.
-func (rc *reconciliation) findResize(ctx context.Context) *resizeResult {
-	running, err := rc.api.runningUpdate(ctx)
-	if running != nil {
-		rc.adopt(running)
-		return nil
-	}
-	timeout := arrivalLimit
-	if err != nil {
-		timeout = longestResize
-	}
-	if rc.now.Before(rc.object.Status.Resize.StartTime.Add(timeout)) {
-		return nil
-	}
-	return &resizeResult{notFound: true}
-}
-
-// finishResize clears a resize that is over, and returns an error if it failed or fell short.
-func (rc *reconciliation) finishResize(ended *resizeResult) error {
-	resize, size := rc.object.Status.Resize, sizeOf(rc.instance)
-	if resize == nil {
-		return nil
-	}
-	// Reads show the old size until the operation ends, so the new size proves that a resize without a name is over.
-	reachedUnnamed := resize.Operation == "" && size == resize.ProcessingUnits
-	if ended == nil && !reachedUnnamed {
-		return nil
-	}
-	rc.object.Status.Resize = nil
-	switch {
-	case ended == nil || ended.notFound:
-		return nil
-	case ended.failure != "":
-		return conditionErrorf(transient, reasonResizeFailed, "the update failed, and the instance has %d processing units: %s", size, ended.failure)
-	case size < resize.ProcessingUnits:
-		return conditionErrorf(transient, reasonResizeFailed, "Google delivered %d of the %d processing units that were asked for", size, resize.ProcessingUnits)
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -176,13 +177,66 @@ func TestAnOperationThatFailsOrFallsShortIsRetriedEverMoreSlowly(t *testing.T) {
 	}
 }
 
-func TestAnOperationThatCannotBePolledIsNotForgotten(t *testing.T) {
-	e := newEnv(t, fakespanner.Instance{Size: 1000, ResizeTime: time.Hour})
-	e.Apply(floor4k())
+// denyOperations takes away both permissions that tell of an operation.
+func (e *env) denyOperations() {
 	e.google.Intercept("GetOperation", fakespanner.Failing(codes.PermissionDenied))
-	e.run(20 * time.Minute)
-	e.want(e.orders, false, reasonPermissionDenied, permissionPoll)
-	e.wantCalls("UpdateInstance", 1)
+	e.google.Intercept("ListOperations", fakespanner.Failing(codes.PermissionDenied))
+}
+
+func TestAResizeThatCannotBePolledEndsWithTheNewSize(t *testing.T) {
+	for name, config := range map[string]*instancepb.AutoscalingConfig{"a size": nil, "limits": managed(t, 1, 10, "")} {
+		t.Run(name, func(t *testing.T) {
+			e := newEnv(t, fakespanner.Instance{Size: 1000, ResizeTime: 10 * time.Minute, Autoscaling: config})
+			e.denyOperations()
+			e.Apply(floor4k())
+			e.run(time.Minute)
+			e.setMin(6000)
+			e.run(8 * time.Minute)
+			e.wantCalls("UpdateInstance", 1)
+			e.run(time.Minute)
+			e.wantCalls("UpdateInstance", 2)
+			e.run(time.Minute)
+			e.want(e.orders, false, "Resizing")
+			e.wantCondition(v1alpha1.ConditionWarning, permissionPoll)
+			e.run(9 * time.Minute)
+			framework.Equal(t, "size", e.get(e.orders).Status.ProcessingUnits, 6000)
+			framework.Equal(t, "the resize", e.get(e.orders).Status.Resize, nil)
+		})
+	}
+}
+
+func TestAResizeThatCannotBePolledMayFallShort(t *testing.T) {
+	e := newEnv(t, fakespanner.Instance{Size: 1000, Deliver: func(int32) (int32, error) { return 3000, nil }})
+	e.denyOperations()
+	e.Apply(floor4k())
+	e.reconcile(e.orders)
+	e.clock.Step(5 * time.Minute)
+	e.reconcile(e.orders)
+	e.want(e.orders, false, reasonResizeFailed, "3000 of the 4000")
+}
+
+func TestAResizeThatCannotBePolledMayFail(t *testing.T) {
+	fails := fakespanner.Instance{Size: 1000, Deliver: func(int32) (int32, error) { return 0, status.Error(codes.Internal, "no room") }}
+	t.Run("the list tells", func(t *testing.T) {
+		e := newEnv(t, fails)
+		e.google.Intercept("GetOperation", fakespanner.Failing(codes.PermissionDenied))
+		e.Apply(floor4k())
+		e.reconcile(e.orders)
+		e.clock.Step(5 * time.Minute)
+		e.reconcile(e.orders)
+		e.want(e.orders, false, reasonResizeFailed, "no room")
+	})
+	t.Run("only time tells", func(t *testing.T) {
+		e := newEnv(t, fails)
+		e.denyOperations()
+		e.Apply(floor4k())
+		e.reconcile(e.orders)
+		e.clock.Step(longestResize - time.Second)
+		e.reconcile(e.orders)
+		e.wantSizes(4000)
+		e.run(time.Second)
+		e.wantSizes(4000, 4000)
+	})
 }
 
 func TestAnOperationThatGoogleForgotIsOver(t *testing.T) {
