@@ -125,11 +125,15 @@ func (p *Policy) shrink(in Instance, wanted int32, now time.Time) Decision {
 
 // smallestAfterStep returns the smallest size within one step, or else the next legal size down.
 func (p *Policy) smallestAfterStep(size int32) int32 {
-	next := size - v1alpha1.MinProcessingUnits
+	return v1alpha1.LegalProcessingUnits(min(size-p.step, sizeBelow(size)))
+}
+
+// sizeBelow returns the next legal size down, or 0.
+func sizeBelow(size int32) int32 {
 	if size > node {
-		next = size - node
+		return size - node
 	}
-	return v1alpha1.LegalProcessingUnits(min(size-p.step, next))
+	return size - v1alpha1.MinProcessingUnits
 }
 
 // shrinkBlocked says why scaleDown.when forbids shrinking; the reason is empty if it does not.

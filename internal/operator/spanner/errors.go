@@ -41,12 +41,13 @@ type conditionError struct {
 	severity severity
 	reason   string
 	message  string
+	cause    error // Google's answer, if an update failed
 }
 
 func (e *conditionError) Error() string { return e.message }
 
 func conditionErrorf(severity severity, reason, format string, args ...any) *conditionError {
-	return &conditionError{severity, reason, fmt.Sprintf(format, args...)}
+	return &conditionError{severity: severity, reason: reason, message: fmt.Sprintf(format, args...)}
 }
 
 // keepAuthorized makes an error stall its object at most.

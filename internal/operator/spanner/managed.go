@@ -27,9 +27,12 @@ func (rc *reconciliation) reconcileLimits(ctx context.Context) error {
 	}
 	rc.setDecision(decision)
 	if limits == present {
+		rc.clearScalingLimited()
 		return metricsError(metricsErr)
 	}
-	return rc.startResize(ctx, v1alpha1.SpannerResize{AutoscalingLimits: new(v1alpha1.ProcessingUnits(limits))})
+	return rc.resizeWithinQuota(ctx, present.Min, limits.Min, func(least int32) v1alpha1.SpannerResize {
+		return v1alpha1.SpannerResize{AutoscalingLimits: new(v1alpha1.ProcessingUnits(limits.WithMin(least)))}
+	})
 }
 
 // reportManaged sets the ManagedAutoscaler condition, and warns of replicas that the bounds miss.

@@ -121,7 +121,13 @@ func (rc *reconciliation) reconcileSize(ctx context.Context) error {
 
 	rc.setDecision(rc.policy.Decide(in, rc.now))
 	if size := rc.decision.Size; size != in.Size {
-		return rc.startResize(ctx, v1alpha1.SpannerResize{ProcessingUnits: size})
+		return rc.resizeWithinQuota(ctx, in.Size, size, func(size int32) v1alpha1.SpannerResize {
+			return v1alpha1.SpannerResize{ProcessingUnits: size}
+		})
+	}
+	// Just after a resize it is not known whether the rest is still wanted.
+	if rc.decision.Reason != sizing.WaitingMetrics {
+		rc.clearScalingLimited()
 	}
 	return metricsError(metricsErr)
 }

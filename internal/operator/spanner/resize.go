@@ -63,7 +63,9 @@ func (rc *reconciliation) send(ctx context.Context, resize v1alpha1.SpannerResiz
 		if refused(err) {
 			rc.object.Status.Resize = nil
 		}
-		return callError(err, permissionUpdate)
+		failure := callError(err, permissionUpdate)
+		failure.cause = err
+		return failure
 	}
 	log.FromContext(ctx).Info(note, "operation", resize.Operation)
 	rc.events.Eventf(rc.object, nil, corev1.EventTypeNormal, string(sizing.Resizing), "Resize", "%s", note)
