@@ -125,7 +125,8 @@ func TestAdviceAndChecks(t *testing.T) {
 		var problems problem.List
 		if o.Kind.Advise != nil {
 			o.Kind.Advise(o, o.Fields, rules, &problems)
-		} else {
+		}
+		if o.Kind.CheckRule != nil {
 			o.Kind.CheckRule(rules[0], &problems)
 		}
 		if got := fmt.Sprint(problems); !regexp.MustCompile(c.want).MatchString(got) {
