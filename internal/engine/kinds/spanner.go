@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
@@ -20,6 +21,12 @@ var spannerAutoscaler = addition{
 		kind.NewTyped = func() object.Raw { return &v1alpha1.SpannerAutoscaler{} }
 		kind.ReadyTimeout, kind.CheckRule = 2*time.Hour, checkUnits
 		kind.Normalize = func(v, _ plan.Values) plan.Values { return legalUnits(v) }
+		kind.Advise = adviseManaged
+		alsoRead(kind, func(o *object.Object, raw object.Raw) {
+			if managed := meta.FindStatusCondition(raw.(*v1alpha1.SpannerAutoscaler).Status.Conditions, v1alpha1.ConditionManagedAutoscaler); managed != nil {
+				o.Detail = managed.Reason
+			}
+		})
 		accepts, write := kind.Accepts, kind.Fields
 		kind.Accepts = func(f object.Field) bool { return f.Value != "" && accepts(f) }
 		kind.Fields = func(v plan.Values, original object.Fields) object.Fields {
@@ -50,4 +57,21 @@ func checkUnits(rule *plan.Rule, problems *problem.List) {
 	units("min", rule.Set.Min)
 	units("max", rule.Set.Max)
 	units("add", rule.Set.Add)
+}
+
+// adviseManaged warns of the bounds that Google's managed autoscaler will not keep. Only the status tells that it is on.
+func adviseManaged(o *object.Object, _ object.Fields, rules []*plan.Rule, problems *problem.List) {
+	if o.Detail == "" {
+		return
+	}
+	for _, rule := range rules {
+		if most := cmp.Or(rule.Set.Max, rule.Set.Replicas); most != nil && v1alpha1.LegalProcessingUnits(*most) < v1alpha1.NodeProcessingUnits {
+			problems.Warn(rule.SetPath(), "the instance of %s has Google's managed autoscaler, which keeps at least 1000 processing units; write 1000, not %d",
+				o.Ref().Qualified(), *most)
+		}
+	}
+	if o.Detail == v1alpha1.ReasonAsymmetricAutoscaling && len(rules) > 0 {
+		problems.Warn(rules[0].SetPath(), "the instance of %s has read-only replicas with limits of their own, which no rule moves; remove those limits for the replicas to follow",
+			o.Ref().Qualified())
+	}
 }
