@@ -13,6 +13,18 @@ const (
 // Of several for one instance, the oldest that is authorized acts.
 const ConditionAuthorized = "Authorized"
 
+// ConditionScalingLimited is present while the node quota keeps an instance below the size that it should have.
+const ConditionScalingLimited = "ScalingLimited"
+
+// ConditionManagedAutoscaler is present while an instance has Google's managed autoscaler.
+const ConditionManagedAutoscaler = "ManagedAutoscaler"
+
+// The reasons of ConditionManagedAutoscaler. Under the second, some read-only replicas have limits of their own.
+const (
+	ReasonEnabled               = "Enabled"
+	ReasonAsymmetricAutoscaling = "AsymmetricAutoscaling"
+)
+
 // LegalProcessingUnits rounds up to a size that Spanner accepts.
 func LegalProcessingUnits(units int32) int32 {
 	const largest = 2_000_000_000 // keeps the rounding from overflowing
@@ -130,7 +142,7 @@ type SpannerAutoscalerStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// Conditions are Ready, whose reason says what the autoscaler is doing or waiting for, Authorized and,
-	// while they apply, Stalled and Warning.
+	// while they apply, Stalled, Warning, ScalingLimited and ManagedAutoscaler.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -173,6 +185,9 @@ type SpannerResize struct {
 	// ProcessingUnits is the size asked for; absent if the update sets none, as under Google's managed autoscaler.
 	// +optional
 	ProcessingUnits int32 `json:"processingUnits,omitempty"`
+	// AutoscalingLimits are the limits asked of Google's managed autoscaler; absent if the update sets none.
+	// +optional
+	AutoscalingLimits *ProcessingUnits `json:"autoscalingLimits,omitempty"`
 	// StartTime is when it was requested, or first seen.
 	StartTime metav1.Time `json:"startTime"`
 	// Operation is Google's name for it; absent until Google has answered.

@@ -9,9 +9,6 @@ import (
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
-// storageTarget is the most of its storage limit, in percent, that a shrink may leave an instance using.
-const storageTarget = 75
-
 // Reason says why a size is changing, or why it is not.
 type Reason string
 
@@ -32,12 +29,15 @@ const (
 // Healthy reports whether the autoscaler has all that it needs to do its job.
 func (r Reason) Healthy() bool { return r != MetricsUnknown && r != CalendarMissing }
 
+// LacksMetrics reports whether a reading might have led to another decision.
+func (r Reason) LacksMetrics() bool { return r == WaitingMetrics || r == MetricsUnknown }
+
 // Instance is what is known of an instance that is not being resized.
 type Instance struct {
 	Size    int32
 	Resized time.Time // when it got this size; zero if unknown
 
-	HighPriority, Total, Storage Reading
+	HighPriority, Total, Storage, DiskLoad Reading
 }
 
 // Decision is what to do about an instance now.
@@ -101,12 +101,11 @@ func sizeFor(used Reading, size, target int32) int32 {
 }
 
 func (p *Policy) shrink(in Instance, wanted int32, now time.Time) Decision {
-	if in.Storage.Known {
-		wanted = max(wanted, min(sizeFor(in.Storage, in.Size, storageTarget), in.Size))
-	}
+	floor, why := in.floor()
+	wanted = max(wanted, floor)
 	d := Decision{Wanted: wanted, Size: in.Size}
 	if wanted == in.Size {
-		d.Reason, d.Message = StorageFloor, fmt.Sprintf("a smaller instance would use more than %d%% of its storage limit", storageTarget)
+		d.Reason, d.Message = StorageFloor, why
 		return d
 	}
 	d.Reason, d.Message, d.Until = p.shrinkBlocked(now)
@@ -116,8 +115,8 @@ func (p *Policy) shrink(in Instance, wanted int32, now time.Time) Decision {
 	switch due := in.Resized.Add(p.interval); {
 	case now.Before(due):
 		d.Reason, d.Message, d.Until = WaitingInterval, "scaleDown.interval allows shrinking from "+formatTime(due), due
-	case !in.Storage.Known:
-		d.Reason, d.Message = explainUnknown("storage", in, now)
+	case in.unknownFloor() != "":
+		d.Reason, d.Message = explainUnknown(in.unknownFloor(), in, now)
 	default:
 		d.Size, d.Reason = max(wanted, p.smallestAfterStep(in.Size)), Resizing
 	}
@@ -126,11 +125,15 @@ func (p *Policy) shrink(in Instance, wanted int32, now time.Time) Decision {
 
 // smallestAfterStep returns the smallest size within one step, or else the next legal size down.
 func (p *Policy) smallestAfterStep(size int32) int32 {
-	next := size - v1alpha1.MinProcessingUnits
+	return v1alpha1.LegalProcessingUnits(min(size-p.step, sizeBelow(size)))
+}
+
+// sizeBelow returns the next legal size down, or 0.
+func sizeBelow(size int32) int32 {
 	if size > node {
-		next = size - node
+		return size - node
 	}
-	return v1alpha1.LegalProcessingUnits(min(size-p.step, next))
+	return size - v1alpha1.MinProcessingUnits
 }
 
 // shrinkBlocked says why scaleDown.when forbids shrinking; the reason is empty if it does not.
@@ -157,33 +160,3 @@ func explainUnknown(metric string, in Instance, now time.Time) (Reason, string) 
 }
 
 func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
-// managedRatio is the most that Google's managed autoscaler lets max be, as a multiple of min.
-const managedRatio = 10
-
-// Limits are the bounds of Google's managed autoscaler, in processing units.
-type Limits struct{ Min, Max int32 }
-
-// DecideLimits returns the limits that Google's managed autoscaler should have, given its present ones and the
-// instance's size. Google paces its own shrinking, so of scaleDown only `when` applies.
-func (p *Policy) DecideLimits(present Limits, size int32, now time.Time) (Limits, Decision) {
-	limits := Limits{Min: max(p.Min, node), Max: max(p.Max, node)}
-	d := Decision{Size: size, Reason: Managed}
-	d.Message = "Google's managed autoscaler sizes the instance within the bounds"
-	if limits != (Limits{p.Min, p.Max}) {
-		d.Message += ", raised to its least of 1000 processing units"
-	}
-	if most := managedRatio * int64(limits.Min); int64(limits.Max) > most {
-		limits.Max = int32(most)
-		d.Message += fmt.Sprintf("; max is held to %d, since it allows at most %d times min", most, managedRatio)
-	}
-	d.Wanted = min(max(size, limits.Min), limits.Max)
-
-	notLowered := Limits{max(limits.Min, present.Min), max(limits.Max, present.Max)}
-	if notLowered != limits {
-		if reason, message, until := p.shrinkBlocked(now); reason != "" {
-			limits, d.Reason, d.Message, d.Until = notLowered, reason, message, until
-		}
-	}
-	return limits, d
-}

@@ -41,12 +41,13 @@ type conditionError struct {
 	severity severity
 	reason   string
 	message  string
+	cause    error // Google's answer, if an update failed
 }
 
 func (e *conditionError) Error() string { return e.message }
 
 func conditionErrorf(severity severity, reason, format string, args ...any) *conditionError {
-	return &conditionError{severity, reason, fmt.Sprintf(format, args...)}
+	return &conditionError{severity: severity, reason: reason, message: fmt.Sprintf(format, args...)}
 }
 
 // keepAuthorized makes an error stall its object at most.
@@ -79,4 +80,13 @@ func callError(err error, permission string) *conditionError {
 		return conditionErrorf(transient, reasonRejected, "Google rejected %s: %s", permission, cause)
 	}
 	return conditionErrorf(transient, reasonUnavailable, "%s failed: %s", permission, cause)
+}
+
+// metricsError explains a failed read of metrics, if there was one. An object without metrics still enforces its min,
+// so no duplicate may take over.
+func metricsError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return callError(err, permissionMetrics).keepAuthorized()
 }

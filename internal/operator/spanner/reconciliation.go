@@ -1,9 +1,7 @@
 package spanner
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"cloud.google.com/go/spanner/admin/instance/apiv1/instancepb"
@@ -76,8 +74,13 @@ func (rc *reconciliation) observe(ctx context.Context) error {
 		return conditionErrorf(transient, reasonCreating, "the instance is still being created")
 	}
 	rc.instance = instance
+	rc.reportManaged()
+	if pollErr != nil {
+		rc.problems.Warn(nil, "the resize cannot be polled, so a failure shows only after %.0f minutes: %v", longestResize.Minutes(), pollErr)
+		ended = rc.inferEnd()
+	}
 	rc.updateLastResize(ended)
-	return cmp.Or(pollErr, rc.finishResize(ended))
+	return rc.finishResize(ended)
 }
 
 // updateLastResize sets status.lastResize. scaleDown.interval counts from it, and older metrics are ignored.
@@ -99,42 +102,34 @@ func (rc *reconciliation) updateLastResize(ended *resizeResult) {
 	rc.object.Status.LastResize = &v1alpha1.SpannerLastResize{ProcessingUnits: size, Time: metav1.NewTime(since).Rfc3339Copy()}
 }
 
+// unmeasured is the instance before any metric has been read.
+func (rc *reconciliation) unmeasured() sizing.Instance {
+	return sizing.Instance{Size: sizeOf(rc.instance), Resized: rc.object.Status.LastResize.Time.Time}
+}
+
 func (rc *reconciliation) reconcileSize(ctx context.Context) error {
-	in := sizing.Instance{Size: sizeOf(rc.instance), Resized: rc.object.Status.LastResize.Time.Time}
+	in := rc.unmeasured()
 	var metricsErr error
-	read := func(m metric, needed bool) (reading sizing.Reading) {
-		// A raised min does not wait for Monitoring, which may be slow or down.
-		if needed && metricsErr == nil && in.Size >= rc.policy.Min {
-			reading, metricsErr = rc.api.read(ctx, m, in.Resized, rc.now)
-		}
-		return reading
+	// A raised min does not wait for Monitoring, which may be slow or down.
+	if in.Size >= rc.policy.Min {
+		metricsErr = rc.api.readCPU(ctx, rc.policy, &in, rc.now)
 	}
-	in.HighPriority = read(highPriorityCPU, rc.policy.HighPriority > 0)
-	in.Total = read(totalCPU, rc.policy.Total > 0)
-	in.Storage = read(storage, rc.policy.Decide(in, rc.now).Wanted < in.Size)
+	if metricsErr == nil && rc.policy.Decide(in, rc.now).Wanted < in.Size {
+		metricsErr = rc.api.readFloors(ctx, &in, rc.now)
+	}
 	rc.object.Status.CPU = v1alpha1.SpannerCPU{HighPriority: in.HighPriority.Percent(), Total: in.Total.Percent()}
 
 	rc.setDecision(rc.policy.Decide(in, rc.now))
 	if size := rc.decision.Size; size != in.Size {
-		return rc.startResize(ctx, size, setSize(size), fmt.Sprintf("Resizing from %d to %d processing units", in.Size, size))
+		return rc.resizeWithinQuota(ctx, in.Size, size, func(size int32) v1alpha1.SpannerResize {
+			return v1alpha1.SpannerResize{ProcessingUnits: size}
+		})
 	}
-	if metricsErr != nil {
-		// An object without metrics still enforces its min, so no duplicate may take over.
-		return callError(metricsErr, permissionMetrics).keepAuthorized()
+	// Just after a resize it is not known whether the rest is still wanted.
+	if rc.decision.Reason != sizing.WaitingMetrics {
+		rc.clearScalingLimited()
 	}
-	return nil
-}
-
-// reconcileLimits is for an instance that has Google's managed autoscaler.
-func (rc *reconciliation) reconcileLimits(ctx context.Context) error {
-	present := rc.instance.GetAutoscalingConfig().GetAutoscalingLimits()
-	limits, decision := rc.policy.DecideLimits(limitsOf(present), sizeOf(rc.instance), rc.now)
-	rc.setDecision(decision)
-	if limits == limitsOf(present) {
-		return nil
-	}
-	return rc.startResize(ctx, 0, setLimits(present, limits),
-		fmt.Sprintf("Setting the managed autoscaler's limits to %d-%d processing units", limits.Min, limits.Max))
+	return metricsError(metricsErr)
 }
 
 func (rc *reconciliation) setDecision(decision sizing.Decision) {
