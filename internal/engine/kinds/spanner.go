@@ -24,7 +24,7 @@ var spannerAutoscaler = addition{
 		kind.Advise = adviseManaged
 		alsoRead(kind, func(o *object.Object, raw object.Raw) {
 			if managed := meta.FindStatusCondition(raw.(*v1alpha1.SpannerAutoscaler).Status.Conditions, v1alpha1.ConditionManagedAutoscaler); managed != nil {
-				o.Detail = managed.Reason
+				o.Details = object.Fields{{Name: managed.Type, Value: managed.Reason}}
 			}
 		})
 		accepts, write := kind.Accepts, kind.Fields
@@ -61,7 +61,8 @@ func checkUnits(rule *plan.Rule, problems *problem.List) {
 
 // adviseManaged warns of the bounds that Google's managed autoscaler will not keep. Only the status tells that it is on.
 func adviseManaged(o *object.Object, _ object.Fields, rules []*plan.Rule, problems *problem.List) {
-	if o.Detail == "" {
+	managed := o.Details.Get(v1alpha1.ConditionManagedAutoscaler).Value
+	if managed == "" {
 		return
 	}
 	for _, rule := range rules {
@@ -70,7 +71,7 @@ func adviseManaged(o *object.Object, _ object.Fields, rules []*plan.Rule, proble
 				o.Ref().Qualified(), *most)
 		}
 	}
-	if o.Detail == v1alpha1.ReasonAsymmetricAutoscaling && len(rules) > 0 {
+	if managed == v1alpha1.ReasonAsymmetricAutoscaling && len(rules) > 0 {
 		problems.Warn(rules[0].SetPath(), "the instance of %s has read-only replicas with limits of their own, which no rule moves; remove those limits for the replicas to follow",
 			o.Ref().Qualified())
 	}
