@@ -48,9 +48,10 @@ bench: ## Measure lateness, requests and memory (BENCH_FLAGS=-h lists the option
 chaos: ## Kill the operator KILLS times, from SEED, and check that no original is lost
 	go test -count=1 -timeout 120m ./test/chaos -v -args -kills=$(KILLS) -seed=$(SEED)
 
+# Minimizing each new input would otherwise take most of the time.
 fuzz: ## Run each fuzz target for FUZZ_TIME
 	grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' internal | while IFS=': ' read -r file _ target; do \
-		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 20x || exit; \
 	done
 
 race: ## Test the concurrent packages, and the operator, under the race detector
