@@ -3485,7 +3485,7 @@ spec:
               conditions:
                 description: |-
                   Conditions are Ready, whose reason says what the autoscaler is doing or waiting for, Authorized and,
-                  while they apply, Stalled and Warning.
+                  while they apply, Stalled, Warning, ScalingLimited and ManagedAutoscaler.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -3591,6 +3591,33 @@ spec:
                 description: Resize is the change under way. It is stored before it
                   is sent to Google.
                 properties:
+                  autoscalingLimits:
+                    description: AutoscalingLimits are the limits asked of Google's
+                      managed autoscaler; absent if the update sets none.
+                    properties:
+                      max:
+                        description: Max is the largest size.
+                        format: int32
+                        type: integer
+                        x-kubernetes-validations:
+                        - message: must be at least 100 processing units; one node
+                            is written 1000
+                          rule: self >= 100
+                      min:
+                        description: Min is the smallest size.
+                        format: int32
+                        type: integer
+                        x-kubernetes-validations:
+                        - message: must be at least 100 processing units; one node
+                            is written 1000
+                          rule: self >= 100
+                    required:
+                    - max
+                    - min
+                    type: object
+                    x-kubernetes-validations:
+                    - message: min is above max; lower min or raise max
+                      rule: self.min <= self.max
                   operation:
                     description: Operation is Google's name for it; absent until Google
                       has answered.
