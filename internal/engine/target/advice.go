@@ -32,8 +32,8 @@ func (t Target) Advise(s *source.Source, records Records) problem.List {
 			problems.Warn(rule.SetPath().Child("min"), "%d is above the max of %s, which moves from %d to %d and leaves no room to scale; set max too",
 				*rule.Set.Min, o.Ref().Qualified(), max(without.Max, subject.Original.Max), with.Max)
 		}
-		// Under a selector a rule may well suit only some of the targets.
-		if !named || !planned().HasNoEffect(rule) {
+		// Under a selector a rule may well suit only some of the targets, and an obstacle is told by itself.
+		if !named || t.obstacles(records.Originals(o)).Sleep != "" || !planned().HasNoEffect(rule) {
 			continue
 		}
 		if len(rule.Set.Disruption) > 0 {
