@@ -73,34 +73,9 @@ func (dt dateTime) inTermsOf(start dateTime) dateTime {
 	return dateTime{dt.wall, start.zone, start.isDate}
 }
 
-// zones caches the TZIDs of one file.
-type zones map[string]*time.Location
-
-var vendorPrefix = regexp.MustCompile(`^/(?:[^/]+\.[a-z]+/[^/]+/)?`)
-
-// of returns the zone of a property, or nil if it names none.
-func (z zones) of(p *ical.IANAProperty) (*time.Location, error) {
-	id := strings.TrimSpace(parameter(p, "TZID"))
-	if id == "" || z[id] != nil {
-		return z[id], nil
-	}
-	name := vendorPrefix.ReplaceAllString(id, "")
-	if zone := ical.WindowsTimezoneToIANA(name); zone != nil {
-		name = zone.String()
-	} else if id == "tzone://Microsoft/Utc" {
-		name = "UTC"
-	}
-	zone, err := window.Zone(name)
-	if err != nil {
-		return nil, fmt.Errorf("TZID of %s: %w", p.IANAToken, err)
-	}
-	z[id] = zone
-	return zone, nil
-}
-
-// dateTime reads text, which is the value of a property or an item of it.
-func (z zones) dateTime(p *ical.IANAProperty, text string) (dateTime, error) {
-	zone, err := z.of(p)
+// readDateTime reads text, which is the value of a property or an item of it.
+func readDateTime(p *ical.IANAProperty, text string) (dateTime, error) {
+	zone, err := zoneOf(p)
 	if err != nil {
 		return dateTime{}, err
 	}

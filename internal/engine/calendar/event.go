@@ -15,45 +15,38 @@ const longestEvent = 200 * 365 * day
 
 // event is what the occurrences of one VEVENT share.
 type event struct {
-	name    string
-	start   dateTime
-	length  window.Duration
-	skipped map[int64]bool // the starts that EXDATE and RECURRENCE-ID take out, resolved
+	name   string
+	start  dateTime
+	length window.Duration
 }
 
-func readEvent(c component, name string, replaced []*ical.IANAProperty, zones zones) (*event, error) {
-	if c.HasProperty(ical.ComponentPropertyExrule) {
-		return nil, errors.New("EXRULE is obsolete; list the days under EXDATE")
-	}
-	begins := c.GetProperty(ical.ComponentPropertyDtStart)
-	if begins == nil {
-		return nil, errors.New("it has no start; add one such as DTSTART;VALUE=DATE:20271126")
-	}
-	start, err := zones.dateTime(begins, begins.Value)
+func readEvent(c component, name string) (event, error) {
+	start, err := readStart(c)
 	if err != nil {
-		return nil, err
+		return event{}, err
 	}
-	if strings.EqualFold(c.text(outlookAllDay), "TRUE") {
+	length, err := readLength(c, start)
+	if start.isDate && length.Nominal() == 0 {
+		length.Days = 1
+	}
+	return event{name, start, length}, err
+}
+
+func readStart(c component) (dateTime, error) {
+	p := c.GetProperty(ical.ComponentPropertyDtStart)
+	if p == nil {
+		return dateTime{}, errors.New("it has no start; add one such as DTSTART;VALUE=DATE:20271126")
+	}
+	start, err := readDateTime(p, p.Value)
+	if c.text(outlookAllDay) == "TRUE" {
 		start = start.inTermsOf(dateTime{isDate: true})
 	}
-	e := &event{name: name, start: start}
-	if e.length, err = readLength(c, start, zones); err != nil {
-		return nil, err
-	}
-	if start.isDate && e.length.Nominal() == 0 {
-		e.length.Days = 1
-	}
-	for _, p := range append(c.GetProperties(ical.ComponentPropertyExdate), replaced...) {
-		if err := e.skip(p, zones); err != nil {
-			return nil, err
-		}
-	}
-	return e, nil
+	return start, err
 }
 
-func readLength(c component, start dateTime, zones zones) (window.Duration, error) {
+func readLength(c component, start dateTime) (window.Duration, error) {
 	if p := c.GetProperty(ical.ComponentPropertyDtEnd); p != nil {
-		end, err := zones.dateTime(p, p.Value)
+		end, err := readDateTime(p, p.Value)
 		if err != nil {
 			return window.Duration{}, err
 		}
@@ -81,62 +74,27 @@ func lengthUntil(start, end dateTime) (window.Duration, error) {
 	return window.Duration{Elapsed: min(length, longestEvent)}, nil
 }
 
-func listItems(p *ical.IANAProperty) []string {
-	return strings.FieldsFunc(p.Value, func(r rune) bool { return r == ',' || r == ' ' })
+// periodLength reads what follows the slash of a period: its duration, or its end.
+func periodLength(p *ical.IANAProperty, start dateTime, text string) (window.Duration, error) {
+	if strings.Contains(text, "P") {
+		return parseDuration(text)
+	}
+	end, err := readDateTime(p, text)
+	if err != nil {
+		return window.Duration{}, err
+	}
+	return lengthUntil(start, end)
 }
 
-func (e *event) skip(p *ical.IANAProperty, zones zones) error {
-	if parameter(p, "RANGE") != "" {
-		return errors.New("RECURRENCE-ID with RANGE is not supported; end the series with UNTIL and start a new one")
-	}
-	if e.skipped == nil {
-		e.skipped = map[int64]bool{}
-	}
-	for _, text := range listItems(p) {
-		dt, err := zones.dateTime(p, text)
-		if err != nil {
-			return err
-		}
-		e.skipped[dt.inTermsOf(e.start).resolved().Unix()] = true
-	}
-	return nil
-}
-
-// appendDates adds the occurrences that an RDATE lists: starts, or periods with their own end or duration.
-func (e *event) appendDates(list []occurrence, p *ical.IANAProperty, zones zones) ([]occurrence, error) {
-	for _, text := range listItems(p) {
-		begins, ends, isPeriod := strings.Cut(text, "/")
-		start, err := zones.dateTime(p, begins)
-		if err != nil {
-			return nil, err
-		}
-		one := *e
-		start = start.inTermsOf(e.start)
-		if strings.Contains(ends, "P") {
-			one.length, err = parseDuration(ends)
-		} else if isPeriod {
-			var end dateTime
-			if end, err = zones.dateTime(p, ends); err == nil {
-				one.length, err = lengthUntil(start, end)
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-		list = one.appendAt(list, start.wall)
-	}
-	return list, nil
-}
-
-// appendAt adds the occurrence that starts at a wall-clock time in the event's zone, unless it is skipped or takes no time.
-func (e *event) appendAt(list []occurrence, wall time.Time) []occurrence {
+// appendAt adds the occurrence that starts at a wall-clock time in the event's zone, unless it takes no time.
+func (e event) appendAt(list []occurrence, wall time.Time) []occurrence {
 	start := dateTime{wall: wall, zone: e.start.zone}.resolved()
 	end := start
 	if e.length.Days > 0 {
 		end = dateTime{wall: wall.AddDate(0, 0, e.length.Days), zone: e.start.zone}.resolved()
 	}
 	end = end.Add(e.length.Elapsed)
-	if e.skipped[start.Unix()] || !end.After(start) {
+	if !end.After(start) {
 		return list
 	}
 	return append(list, occurrence{

@@ -3,6 +3,7 @@ package calendar
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,29 +12,66 @@ import (
 	"github.com/samber/lo"
 )
 
+const byteOrderMark = "\ufeff"
+
+// parseICS returns the events of every VCALENDAR in a file.
 func parseICS(text string) ([]component, error) {
 	if len(text) > maxICSBytes {
 		return nil, fmt.Errorf("is %d KiB, over the limit of %d KiB; export a shorter range of dates", (len(text)+1023)>>10, maxICSBytes>>10)
 	}
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
-	if !strings.HasPrefix(text, "BEGIN:VCALENDAR") {
+	text = strings.TrimSpace(strings.TrimPrefix(text, byteOrderMark))
+	if upper := strings.ToUpper(text); !strings.HasPrefix(upper, "BEGIN:VCALENDAR") {
 		return nil, fmt.Errorf("starts with %.30q; give the text of an .ics file, which starts with BEGIN:VCALENDAR", text)
-	}
-	if !strings.HasSuffix(text, "\nEND:VCALENDAR") {
+	} else if !strings.HasSuffix(upper, "\nEND:VCALENDAR") {
 		return nil, errors.New("is cut off, since its last line is not END:VCALENDAR; export or download the whole file again")
 	}
-	file, err := ical.ParseCalendarWithOptions(strings.NewReader(text), ical.WithPropertyParser(parseLine))
+	components, err := parseCalendars(ical.NewCalendarStream(strings.NewReader(joinedFiles.ReplaceAllString(text, "$1\n$2") + "\n")))
 	if err != nil {
-		return nil, fmt.Errorf("is not valid iCalendar (%.200s); export it again, and give one file to each Calendar", err.Error())
+		return nil, fmt.Errorf("is not valid iCalendar (%.200s); export it again", err.Error())
 	}
-	return lo.Map(file.Events(), func(e *ical.VEvent, _ int) component { return component{e} }), nil
+	return components, nil
 }
 
-// usedProperties are those that say when an event is and what it is called.
-var usedProperties = []string{
-	"BEGIN", "END", "UID", "SUMMARY", "STATUS", "DTSTART", "DTEND", "DURATION",
-	"RRULE", "RDATE", "EXRULE", "EXDATE", "RECURRENCE-ID", outlookAllDay,
+// joinedFiles matches where cat has joined two files, of which the first may lack its last line break.
+var joinedFiles = regexp.MustCompile(`(?im)^(END:VCALENDAR)[\s` + byteOrderMark + `]*(BEGIN:VCALENDAR)`)
+
+// parseCalendars reads each VCALENDAR as a component, since the library's own parser stops after one.
+func parseCalendars(stream *ical.CalendarStream) ([]component, error) {
+	var components []component
+	for {
+		line, _, _ := stream.ReadLine() // a string fails only at its end
+		if line == nil {
+			return components, nil
+		}
+		begin, err := parseLine(*line)
+		if errors.Is(err, ical.ErrPropertySkipped) {
+			continue
+		}
+		if err != nil || begin.IANAToken != "BEGIN" || begin.Value != "VCALENDAR" {
+			return nil, fmt.Errorf("%.40q is outside BEGIN:VCALENDAR and END:VCALENDAR", *line)
+		}
+		calendar, err := ical.ParseComponentWithOptions(stream, begin, ical.PropertyParser(parseLine))
+		if err != nil {
+			return nil, err
+		}
+		method := component{ComponentBase: &calendar}.text("METHOD")
+		for _, c := range calendar.Components {
+			if e, ok := c.(*ical.VEvent); ok {
+				components = append(components, component{&e.ComponentBase, ical.Method(method)})
+			}
+		}
+	}
 }
+
+var (
+	// eventProperties say when an event is and what it is called.
+	eventProperties = []string{
+		"BEGIN", "END", "UID", "SUMMARY", "STATUS", "DTSTART", "DTEND", "DURATION",
+		"RRULE", "RDATE", "EXRULE", "EXDATE", "RECURRENCE-ID", outlookAllDay,
+	}
+	// revisionProperties say which revision of an event counts. Most files do not need them, so a bad one is no error.
+	revisionProperties = []string{"METHOD", "SEQUENCE", "DTSTAMP", "LAST-MODIFIED"}
+)
 
 const (
 	outlookAllDay = "X-MICROSOFT-CDO-ALLDAYEVENT"
@@ -55,17 +93,40 @@ func parseLine(line ical.ContentLine) (*ical.BaseProperty, error) {
 		return nil, fmt.Errorf("%.40q is not NAME:VALUE; a continued line starts with a space", text)
 	}
 	name := strings.ToUpper(text[:i])
-	if !slices.Contains(usedProperties, name) {
+	switch {
+	case slices.Contains(revisionProperties, name):
+		return ical.LooseParser(ical.ContentLine(strings.ToUpper(text)))
+	case !slices.Contains(eventProperties, name):
 		return nil, ical.ErrPropertySkipped
-	}
-	if text[i] == ';' && !fewParameters.MatchString(text[i:]) {
+	case text[i] == ';' && !fewParameters.MatchString(text[i:]):
 		return nil, fmt.Errorf("%s needs a value, after at most %d parameters", name, maxParameters)
 	}
-	return ical.ParseProperty(ical.ContentLine(name + text[i:]))
+	p, err := ical.ParseProperty(ical.ContentLine(name + text[i:]))
+	if err != nil {
+		return nil, err
+	}
+	return inUpperCase(p), nil
 }
 
-// component is an event as it is written.
-type component struct{ *ical.VEvent }
+// inUpperCase rewrites the names of parameters, and a value that is not free text, since neither has a case.
+func inUpperCase(p *ical.BaseProperty) *ical.BaseProperty {
+	if p.IANAToken != "UID" && p.IANAToken != "SUMMARY" {
+		p.Value = strings.ToUpper(strings.TrimSpace(p.Value))
+	}
+	written := p.ICalParameters
+	p.ICalParameters = map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		upper := strings.ToUpper(name)
+		p.ICalParameters[upper] = append(p.ICalParameters[upper], written[name]...)
+	}
+	return p
+}
+
+// component is an event as it is written, and the METHOD of its VCALENDAR.
+type component struct {
+	*ical.ComponentBase
+	method ical.Method
+}
 
 func (c component) text(key ical.ComponentProperty) string {
 	if p := c.GetProperty(key); p != nil {
@@ -79,9 +140,13 @@ func (c component) name() string {
 }
 
 func (c component) cancelled() bool {
-	return strings.EqualFold(c.text(ical.ComponentPropertyStatus), string(ical.ObjectStatusCancelled))
+	return c.method == ical.MethodCancel || c.text(ical.ComponentPropertyStatus) == string(ical.ObjectStatusCancelled)
 }
 
 func parameter(p *ical.IANAProperty, key string) string {
 	return lo.FirstOrEmpty(p.ICalParameters[key])
+}
+
+func listItems(p *ical.IANAProperty) []string {
+	return strings.FieldsFunc(p.Value, func(r rune) bool { return r == ',' || r == ' ' })
 }

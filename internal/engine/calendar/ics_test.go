@@ -64,6 +64,21 @@ var eventCases = []struct {
 	{"moved by Exchange", []string{"UID:a|DTSTART:20200701|RRULE:FREQ=YEARLY", "UID:a|RECURRENCE-ID:20270630T220000Z|DTSTART:20270702"}, "07-01T15:00/07-02T15:00"},
 	{"one cancelled", []string{"UID:a|DTSTART:20200701|RRULE:FREQ=YEARLY", "UID:a|RECURRENCE-ID:20270701|STATUS:CANCELLED"}, ""},
 	{"all cancelled", []string{"UID:a|DTSTART:20200701|RRULE:FREQ=YEARLY|STATUS:CANCELLED", "UID:a|RECURRENCE-ID:20270701|DTSTART:20270702"}, ""},
+	{"zones in any case", []string{"DTSTART;tzid=europe/BERLIN:20270302t090000|DTEND;TzId=us eastern standard time:20270302T090000"}, "03-02T08:00/03-02T14:00"},
+	{"a zone with two Windows names", []string{"DTSTART;TZID=Kamchatka Standard Time:20270302T120000|DTEND;TZID=Russia Time Zone 11:20270302T130000"}, "03-02T00:00/03-02T01:00"},
+	{"UNTIL before the start", []string{"DTSTART:20270302|RRULE:FREQ=WEEKLY;UNTIL=20270301"}, ""},
+	{"a COUNT of -1 is none", []string{"DTSTART:20270302|RRULE:FREQ=DAILY;COUNT=-1;UNTIL=20270303"}, "03-01T15:00/03-03T15:00"},
+	{"an orphan is one occurrence", []string{"UID:a|RECURRENCE-ID:20270301|DTSTART:20270302|RRULE:FREQ=WEEKLY|RDATE:20270310"}, "03-01T15:00/03-02T15:00"},
+	{"one occurrence, named in three ways", []string{
+		"UID:a|DTSTART;TZID=Europe/Berlin:20270301T090000|DURATION:PT1H|RRULE:FREQ=DAILY;COUNT=2",
+		"UID:a|SEQUENCE:1|RECURRENCE-ID;VALUE=DATE:20270302|DTSTART:20270311T090000Z|DURATION:PT1H",
+		"UID:a|SEQUENCE:3|RECURRENCE-ID;TZID=America/New_York:20270302T030000|DTSTART:20270313T090000Z|DURATION:PT1H",
+		"UID:a|SEQUENCE:2|RECURRENCE-ID:20270302T080000Z|DTSTART:20270312T090000Z|DURATION:PT1H",
+	}, "03-01T08:00/03-01T09:00 03-13T09:00/03-13T10:00"},
+	{"the future keeps the series' clock", []string{
+		"UID:a|DTSTART;TZID=Europe/Berlin:20270315T090000|DURATION:PT1H|RRULE:FREQ=WEEKLY;COUNT=3",
+		"UID:a|RECURRENCE-ID;RANGE=THISANDFUTURE:20270322T080000Z|DTSTART:20270322T100000Z|DURATION:PT2H",
+	}, "03-15T08:00/03-15T09:00 03-22T10:00/03-22T12:00 03-29T09:00/03-29T11:00"},
 }
 
 func TestEvents(t *testing.T) {
@@ -71,7 +86,7 @@ func TestEvents(t *testing.T) {
 	for _, c := range eventCases {
 		clean := file(c.events...)
 		saved := "\ufeff" + strings.NewReplacer("\n", "\r\n", "2027", "20\r\n 27").Replace(clean) + "\r\n"
-		for _, text := range []string{clean, saved} {
+		for _, text := range []string{clean, saved, strings.ToLower(clean)} {
 			calendar := mustCompile(t, spec{ICS: text})
 			var got []string
 			for _, in := range calendar.In(tokyo).Intervals(newYear(2027), newYear(2028)) {
@@ -153,6 +168,14 @@ func filled(event string) string {
 	return file(slices.Repeat([]string{event}, maxICSBytes/len(event+"BEGIN:VEVENT\n\nEND:VEVENT\n")-2)...)
 }
 
+// daily is a file that has an event for each of n days, with the date in place of DAY, after some others.
+func daily(n int, event string, others ...string) string {
+	for i := range n {
+		others = append(others, strings.ReplaceAll(event, "DAY", newYear(2027).AddDate(0, 0, i).Format("20060102")))
+	}
+	return file(others...)
+}
+
 // hostileFiles are as large as is allowed, with the cause for which each is refused.
 var hostileFiles = map[string][2]string{
 	"never":        {filled("DTSTART:20270101|RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"), "never recurs"},
@@ -160,7 +183,8 @@ var hostileFiles = map[string][2]string{
 	"rare":         {filled("DTSTART:20170101|RRULE:FREQ=YEARLY;BYMONTH=2;BYDAY=5MO"), "too many"},
 	"counted":      {filled("DTSTART:16010101|RRULE:FREQ=DAILY;INTERVAL=300;COUNT=99999999"), "too many"},
 	"positions":    {filled("DTSTART:20270101|RRULE:FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR,SA,SU;BYSETPOS=" + strings.Repeat("9,", 400) + "1"), "too many"},
-	"replaced":     {filled("UID:a|DTSTART:20270101|END:VEVENT|BEGIN:VEVENT|UID:a|RECURRENCE-ID:20270101|DTSTART:20270102"), "too many"},
+	"replaced":     {daily(3000, "UID:a|DTSTART:20270101|END:VEVENT|BEGIN:VEVENT|UID:a|RECURRENCE-ID:DAY|DTSTART:20270102"), "too many"},
+	"ranges":       {daily(3000, "UID:a|RECURRENCE-ID;RANGE=THISANDFUTURE:DAY|DTSTART:DAY", "UID:a|DTSTART:20270101|RDATE:"+strings.Repeat("20270101,", 20_000)), "too many"},
 	"nested":       {"BEGIN:VCALENDAR\n" + strings.Repeat("BEGIN:X\n", 60_000) + "END:VCALENDAR", "not valid"},
 	"long rule":    {file("DTSTART:20270101|RRULE:FREQ=DAILY;BYMONTH=" + strings.Repeat("1,", 250_000) + "1"), "too long"},
 	"long line":    {file("DTSTART" + strings.Repeat(";A=b", 120_000) + ":x"), "at most 16 parameters"},
@@ -174,27 +198,29 @@ func TestRefusedFiles(t *testing.T) {
 	whole := file("SUMMARY:Sale|DTSTART:20270302")
 	cases := map[string]string{
 		strings.TrimSuffix(whole, "END:VCALENDAR\n"): "cut off",
-		whole[:50]:                                                                         "cut off",
-		whole[:50] + "\nEND:VCALENDAR":                                                     "not valid",
-		whole + whole:                                                                      "one file",
-		"https://example.com/holidays.ics":                                                 "starts with BEGIN:VCALENDAR",
-		whole + strings.Repeat("\n", maxICSBytes):                                          "513 KiB, over the limit",
-		file("SUMMARY:Sale"):                                                               `"Sale": it has no start`,
-		file("UID:u1|DTSTART:20270230"):                                                    `"u1": DTSTART: "20270230" is not a date`,
-		file("DTSTART:20270302|DTEND:20270301"):                                            "ends before",
-		file("DTSTART:20270302|DURATION:-P1D"):                                             "not a duration",
-		file("DTSTART;TZID=Europe/Berln:20270302T090000"):                                  `"Europe/Berlin"`,
-		file("DTSTART;TZID=Local:20270302T090000"):                                         "depend on the machine",
-		file("DTSTART:20270302|RRULE:FREQ=SECONDLY"):                                       "more often than daily",
-		file("DTSTART:20270302|RRULE:FREQ=HOURLY;COUNT=2"):                                 "more often than daily",
-		file("DTSTART:20270302T090000|RRULE:FREQ=DAILY;BYMINUTE=0,1"):                      "more often than daily",
-		file("DTSTART:20270302|RRULE:FREQ=YEARLY;BYMONTH=13"):                              "bymonth must be",
-		file("DTSTART:20270302|RRULE:FREQ=YEARLY;BYEASTER=999"):                            "RFC 5545",
-		file("DTSTART:20270302|RRULE:FREQ=MONTHLY;BYDAY=53MO"):                             "never occurs",
-		file("DTSTART:20270302|RRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO"):                      "never recurs",
-		file("DTSTART:20270302|DURATION:P400D|RRULE:FREQ=DAILY"):                           "366 days",
-		file("DTSTART:20270302|EXRULE:FREQ=DAILY"):                                         "EXDATE",
-		file("UID:a|DTSTART:20270302", "UID:a|RECURRENCE-ID;RANGE=THISANDFUTURE:20270302"): "RANGE",
+		whole[:50]:                                        "cut off",
+		whole[:50] + "\nEND:VCALENDAR":                    "not valid",
+		whole + "BEGIN:VEVENT\n" + whole:                  "outside BEGIN:VCALENDAR",
+		whole[:50] + "\n" + whole:                         "not valid",
+		file("DTSTART;tzid=Mars/Olympus:20270302T090000"): "unknown time zone",
+		file("UID:a|DTSTART:20270302", "UID:a|RECURRENCE-ID:soon|DTSTART:20270303"): `RECURRENCE-ID: "SOON" is not a date`,
+		"https://example.com/holidays.ics":                                          "starts with BEGIN:VCALENDAR",
+		whole + strings.Repeat("\n", maxICSBytes):                                   "513 KiB, over the limit",
+		file("SUMMARY:Sale"):                                                        `"Sale": it has no start`,
+		file("UID:u1|DTSTART:20270230"):                                             `"u1": DTSTART: "20270230" is not a date`,
+		file("DTSTART:20270302|DTEND:20270301"):                                     "ends before",
+		file("DTSTART:20270302|DURATION:-P1D"):                                      "not a duration",
+		file("DTSTART;TZID=Europe/Berln:20270302T090000"):                           `"Europe/Berlin"`,
+		file("DTSTART;TZID=Local:20270302T090000"):                                  "depend on the machine",
+		file("DTSTART:20270302|RRULE:FREQ=SECONDLY"):                                "more often than daily",
+		file("DTSTART:20270302|RRULE:FREQ=HOURLY;COUNT=2"):                          "more often than daily",
+		file("DTSTART:20270302T090000|RRULE:FREQ=DAILY;BYMINUTE=0,1"):               "more often than daily",
+		file("DTSTART:20270302|RRULE:FREQ=YEARLY;BYMONTH=13"):                       "bymonth must be",
+		file("DTSTART:20270302|RRULE:FREQ=YEARLY;BYEASTER=999"):                     "RFC 5545",
+		file("DTSTART:20270302|RRULE:FREQ=MONTHLY;BYDAY=53MO"):                      "never occurs",
+		file("DTSTART:20270302|RRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO"):               "never recurs",
+		file("DTSTART:20270302|DURATION:P400D|RRULE:FREQ=DAILY"):                    "366 days",
+		file("DTSTART:20270302|EXRULE:FREQ=DAILY"):                                  "EXDATE",
 	}
 	for _, hostile := range hostileFiles {
 		cases[hostile[0]] = hostile[1]
@@ -238,6 +264,25 @@ func FuzzEvent(f *testing.F) {
 	zone := mustZone(f, "America/Santiago")
 	f.Fuzz(func(t *testing.T, event string) {
 		if c, _ := Compile(&spec{ICS: file(event)}, now); c != nil {
+			checkWindow(t, c, zone, newYear(2027), newYear(2028))
+		}
+	})
+}
+
+func FuzzFile(f *testing.F) {
+	for _, c := range revisionCases {
+		f.Add(file(c.events...))
+		f.Add(separately(c.events))
+	}
+	company, err := os.ReadFile("testdata/company.ics")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(string(company))
+	f.Add(strings.ToLower(string(company)))
+	zone := mustZone(f, "Australia/Lord_Howe")
+	f.Fuzz(func(t *testing.T, text string) {
+		if c, _ := Compile(&spec{ICS: text, Exclude: []string{"open"}}, now); c != nil {
 			checkWindow(t, c, zone, newYear(2027), newYear(2028))
 		}
 	})

@@ -47,6 +47,7 @@ type recurrence struct {
 	first, last time.Time // DTSTART's date, which the rule does not repeat, and the last date allowed
 	timeOfDay   time.Duration
 	workPerYear int
+	perYear     int // about how many dates it has in a year
 }
 
 var (
@@ -59,7 +60,7 @@ func parseRecurrence(text string, start dateTime) (*recurrence, error) {
 	if len(text) > maxRuleLength {
 		return nil, fmt.Errorf("it is too long; write at most %d characters", maxRuleLength)
 	}
-	text = strings.ToUpper(strings.ReplaceAll(text, " ", ""))
+	text = strings.ReplaceAll(text, " ", "")
 	o, err := rrule.StrToROption(text)
 	if err == nil {
 		if o.Freq > rrule.DAILY || len(o.Byhour) > 1 || len(o.Byminute) > 1 || len(o.Bysecond) > 1 {
@@ -67,14 +68,15 @@ func parseRecurrence(text string, start dateTime) (*recurrence, error) {
 		}
 		_, err = rrule.NewRRule(*o)
 	}
-	if err == nil && (len(o.Byeaster) > 0 || o.Count < 0) {
+	if err == nil && len(o.Byeaster) > 0 {
 		err = errors.New("it is not part of RFC 5545")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%.100s; write a rule such as FREQ=YEARLY;BYMONTH=11;BYDAY=4TH", err.Error())
 	}
 	r := &recurrence{
-		days: dayFilter(o, start.wall), frequency: o.Freq, interval: int64(max(o.Interval, 1)), positions: o.Bysetpos, count: o.Count,
+		days: dayFilter(o, start.wall), frequency: o.Freq, interval: int64(max(o.Interval, 1)), positions: o.Bysetpos,
+		count: max(o.Count, 0), // some exporters write -1 for none
 		first: midnight(start.wall), last: afterAllDates, timeOfDay: timeOfDay(o, start), workPerYear: 50 + len(text),
 	}
 	pastFifth := func(w rrule.Weekday) bool { return w.N() > 5 || w.N() < -5 }
@@ -186,11 +188,22 @@ func (r *recurrence) dates(year int) (dates []time.Time, work int) {
 	return dates, work
 }
 
+// candidates returns the days of a year that pass the BY parts.
 func (r *recurrence) candidates(year int) []time.Time {
-	options := r.days
-	options.Dtstart = time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC)
-	days, _ := rrule.NewRRule(options) // parseRecurrence has checked the options
-	return days.All()
+	passing := func(weekdays []rrule.Weekday) []time.Time {
+		options := r.days
+		options.Dtstart, options.Byweekday = time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC), weekdays
+		days, _ := rrule.NewRRule(options) // parseRecurrence has checked the options
+		return days.All()
+	}
+	plain, numbered := lo.FilterReject(r.days.Byweekday, func(w rrule.Weekday, _ int) bool { return w.N() == 0 })
+	if len(plain) == 0 || len(numbered) == 0 {
+		return passing(r.days.Byweekday)
+	}
+	// BYDAY=MO,1FR means either, but the library would ask for a day that is both.
+	days := append(passing(plain), passing(numbered)...)
+	slices.SortFunc(days, time.Time.Compare)
+	return slices.CompactFunc(days, time.Time.Equal)
 }
 
 // period numbers the years, months, weeks or days, as the frequency counts them.

@@ -48,10 +48,30 @@ func TestRulesAgreeWithLibrary(t *testing.T) {
 	}
 }
 
+func TestWeekdaysOfARuleAddUp(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	weekday := func() string { return []string{"MO", "TU", "WE", "TH", "FR", "SA", "SU"}[r.IntN(7)] }
+	for range 100 {
+		rule := "RRULE:FREQ=" + []string{"MONTHLY", "MONTHLY;INTERVAL=2", "YEARLY", "YEARLY;BYMONTH=2,11"}[r.IntN(4)] + ";BYDAY="
+		days := []string{weekday(), fmt.Sprint(1+r.IntN(4), weekday()), fmt.Sprint(-1-r.IntN(4), weekday())}
+		together := mustCompile(t, spec{ICS: file("DTSTART:20260101|" + rule + strings.Join(days, ","))})
+		apart := mustCompile(t, spec{ICS: file("DTSTART:20260101|" + rule + strings.Join(days, "|"+rule))})
+		if got, want := daysOf(together, 2027), daysOf(apart, 2027); got != want {
+			t.Fatalf("%s%s:\ngot  %s\nwant %s", rule, days, got, want)
+		}
+	}
+	// March 2027 begins on a Monday, which is counted once.
+	c := mustCompile(t, spec{ICS: file("DTSTART:20270301|RRULE:FREQ=MONTHLY;BYDAY=MO,1MO,1FR;BYSETPOS=1,2,3;COUNT=4")})
+	if got := daysOf(c, 2027); got != "03-01 03-05 03-08 04-02" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func FuzzRule(f *testing.F) {
 	f.Add("YEARLY;BYWEEKNO=53,-53,1;WKST=TH;BYDAY=-53MO,53SU")
 	f.Add("MONTHLY;INTERVAL=2;BYDAY=5FR,-5SA;BYSETPOS=-1;COUNT=9")
 	f.Add("WEEKLY;BYMONTH=12;BYYEARDAY=366;BYHOUR=2;UNTIL=20300101T000000Z")
+	f.Add("MONTHLY;BYDAY=MO,1FR,-1MO;BYSETPOS=2")
 	f.Fuzz(func(t *testing.T, rule string) {
 		if c, _ := Compile(&spec{ICS: file("DTSTART;TZID=Europe/Berlin:20200229T023000|DURATION:P1D|RRULE:FREQ=" + rule)}, now); c != nil {
 			checkWindow(t, c, time.UTC, newYear(2020), newYear(2034))

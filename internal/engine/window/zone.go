@@ -3,6 +3,7 @@ package window
 import (
 	_ "embed"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +26,9 @@ var (
 	zoneNames   = strings.Fields(zoneList)
 	loadedZones sync.Map
 )
+
+// ZoneNames lists the names that Zone accepts.
+func ZoneNames() iter.Seq[string] { return slices.Values(zoneNames) }
 
 // Zone returns the zone with an IANA name; "" is UTC. The error offers the name that was meant.
 func Zone(name string) (*time.Location, error) {

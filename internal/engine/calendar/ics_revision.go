@@ -1,0 +1,104 @@
+package calendar
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	ical "github.com/arran4/golang-ical"
+	"github.com/samber/lo"
+)
+
+// byUID groups the components of each event. One without a UID stands alone, as does one that METHOD:ADD adds to a series.
+func byUID(components []component) [][]component {
+	type key struct {
+		uid   string
+		alone *ical.ComponentBase
+	}
+	return lo.PartitionBy(components, func(c component) key {
+		if uid := c.text(ical.ComponentPropertyUniqueId); uid != "" && c.method != ical.MethodAdd {
+			return key{uid: uid}
+		}
+		return key{alone: c.ComponentBase}
+	})
+}
+
+// revision orders the components that describe one event, or one occurrence of it (RFC 5546, 2.1.5).
+type revision struct {
+	sequence        int
+	stamp, modified string // in UTC, so they sort as text
+}
+
+func (c component) revision() revision {
+	sequence, _ := strconv.Atoi(c.text(ical.ComponentPropertySequence))
+	return revision{sequence, c.text(ical.ComponentPropertyDtstamp), c.text(ical.ComponentPropertyLastModified)}
+}
+
+func (r revision) compare(other revision) int {
+	return cmp.Or(cmp.Compare(r.sequence, other.sequence), strings.Compare(r.stamp, other.stamp), strings.Compare(r.modified, other.modified))
+}
+
+// latest returns the components of the latest revision. There may be several, since some feeds give many events one UID.
+func latest(components []component) []component {
+	if len(components) < 2 {
+		return components
+	}
+	revisions := lo.Map(components, func(c component, _ int) revision { return c.revision() })
+	last := slices.MaxFunc(revisions, revision.compare)
+	return lo.Filter(components, func(_ component, i int) bool { return revisions[i] == last })
+}
+
+// withoutCancelled drops the cancelled components of one revision, and those that start when one of them does.
+func withoutCancelled(components []component) []component {
+	cancelled := map[string]bool{}
+	for _, c := range components {
+		if c.cancelled() {
+			cancelled[c.text(ical.ComponentPropertyDtStart)] = true
+		}
+	}
+	return lo.Reject(components, func(c component, _ int) bool {
+		return cancelled[""] || cancelled[c.text(ical.ComponentPropertyDtStart)]
+	})
+}
+
+// instance is a component with a RECURRENCE-ID. It stands for one occurrence of the series that has its UID.
+type instance struct {
+	component
+	id       *ical.IANAProperty
+	name     string
+	sequence int
+	// kept is false if it is cancelled, or if include or exclude drop it.
+	kept bool
+}
+
+// changesFuture reports whether the later occurrences change as this one does.
+func (i instance) changesFuture() bool {
+	return strings.EqualFold(parameter(i.id, "RANGE"), "THISANDFUTURE")
+}
+
+// latestInstances returns one instance for each occurrence, however its RECURRENCE-ID is written. Of several that tie, it is the last.
+func (b *builder) latestInstances(components []component, series component) []instance {
+	start, noStart := readStart(series)
+	type key struct {
+		start      int64
+		unreadable *ical.IANAProperty
+	}
+	occurrences := lo.PartitionBy(components, func(c component) key {
+		p := c.GetProperty(ical.ComponentPropertyRecurrenceId)
+		id, err := readDateTime(p, p.Value)
+		if err != nil {
+			return key{unreadable: p} // it is refused only if the series is read
+		}
+		if noStart == nil {
+			id = id.inTermsOf(start)
+		}
+		return key{start: id.resolved().Unix()}
+	})
+	seriesName := series.name()
+	return lo.Map(occurrences, func(revisions []component, _ int) instance {
+		c := lo.LastOrEmpty(latest(revisions))
+		name := cmp.Or(c.name(), seriesName)
+		return instance{c, c.GetProperty(ical.ComponentPropertyRecurrenceId), name, c.revision().sequence, !c.cancelled() && b.keeps(name)}
+	})
+}
