@@ -31,11 +31,6 @@ func (p *Preview) advise(planned ledger.Planned) []manifest.Finding {
 	if len(planned.Sources) == 0 {
 		return all
 	}
-	for _, o := range planned.Objects() {
-		if warning, ok := p.duplicates[o.Ref()]; ok {
-			all = append(all, warning)
-		}
-	}
 	obstacles := p.obstacles(planned)
 	for _, s := range planned.Sources {
 		var problems problem.List
