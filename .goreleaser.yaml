@@ -12,8 +12,8 @@ builds:
   no_unique_dist_dir: true
   env: [CGO_ENABLED=0]
   flags: [-trimpath]
-  # gRPC's debug pages use templates, which keep the linker from dropping unused methods.
-  tags: [grpcnotrace]
+  # gRPC's debug pages, by their templates, and kustomize's Go plugins would keep the linker from dropping unused methods.
+  tags: [grpcnotrace, kustomize_disable_go_plugin_support]
   ldflags: ["-s -w -X tidetable.dev/tidetable/internal/cli.version={{ .Version }}"]
   # Dates and owners are fixed, here and in the archives, so that the same source gives the same bytes.
   mod_timestamp: "946684800"

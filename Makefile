@@ -21,7 +21,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build bin/tidetable
-	go build -tags grpcnotrace -o bin/tidetable ./cmd/tidetable
+	go build -tags grpcnotrace,kustomize_disable_go_plugin_support -o bin/tidetable ./cmd/tidetable
 
 test-short: ## Run the tests that start no server
 	go test -short ./...

@@ -14,8 +14,7 @@ import (
 
 var errNoCluster = errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig")
 
-// addConnectionFlags takes kubectl's flags from clientcmd. Those of cli-runtime link in all of kustomize,
-// whose plugins keep the linker from dropping unused code.
+// addConnectionFlags takes kubectl's flags from clientcmd, which links in far less than cli-runtime.
 func (app *app) addConnectionFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&app.kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "Path to the kubeconfig file")
 	names := clientcmd.RecommendedConfigOverrideFlags("")

@@ -94,7 +94,7 @@ var tidetable = sync.OnceValues(func() (string, error) {
 	}
 	path := filepath.Join(Root, "bin", "test", "tidetable")
 	return path, locked(path, func(path string) error {
-		_, err := Output(exec.Command("go", "build", "-C", Root, "-tags=grpcnotrace", "-o", path, "./cmd/tidetable"))
+		_, err := Output(exec.Command("go", "build", "-C", Root, "-tags=grpcnotrace,kustomize_disable_go_plugin_support", "-o", path, "./cmd/tidetable"))
 		return err
 	})
 })
