@@ -18,20 +18,33 @@ var (
 	untilComment = regexp.MustCompile(`(?m)^# until (\S+)$`)
 )
 
-func eachCase(t *testing.T, test func(t *testing.T, text string)) {
-	paths, _ := filepath.Glob("testdata/cases/*/*.yaml")
-	if len(paths) == 0 {
+// testCase is a file of manifests and comments, or a folder of manifests with the comments in its file named expect.
+type testCase struct {
+	comments    string
+	path, stdin string // what -f is given
+}
+
+func eachCase(t *testing.T, test func(t *testing.T, c testCase)) {
+	files, _ := filepath.Glob("testdata/cases/*/*.yaml")
+	folders, _ := filepath.Glob("testdata/cases/*/*/expect")
+	if len(files) == 0 || len(folders) == 0 {
 		t.Fatal("there are no cases")
 	}
-	for _, path := range paths {
-		t.Run(strings.TrimPrefix(filepath.ToSlash(path), "testdata/cases/"), func(t *testing.T) { test(t, readFile(t, path)) })
+	for _, path := range append(files, folders...) {
+		text := readFile(t, path)
+		c := testCase{comments: text, path: "-", stdin: text}
+		if filepath.Base(path) == "expect" {
+			path = filepath.Dir(path)
+			c = testCase{comments: text, path: path}
+		}
+		t.Run(strings.TrimPrefix(filepath.ToSlash(path), "testdata/cases/"), func(t *testing.T) { test(t, c) })
 	}
 }
 
-// checkPlan holds the plan of the manifests against the comments of a case.
-func checkPlan(t *testing.T, comments, manifests string) {
+// checkPlan holds the plan of a case's manifests against its comments.
+func checkPlan(t *testing.T, c testCase) {
 	t.Helper()
-	wants := wantComment.FindAllStringSubmatch(comments, -1)
+	wants := wantComment.FindAllStringSubmatch(c.comments, -1)
 	if len(wants) == 0 {
 		return
 	}
@@ -39,9 +52,12 @@ func checkPlan(t *testing.T, comments, manifests string) {
 	for _, w := range wants {
 		want[w[1]] = append(want[w[1]], w[2]+" "+canonical(t, []byte(w[3])))
 	}
-	for _, target := range planJSON(t, manifests, "-f", "-", "--from", wants[0][2], "--until", untilComment.FindStringSubmatch(comments)[1]) {
+	for _, target := range planJSON(t, c.stdin, "-f", c.path, "--from", wants[0][2], "--until", untilComment.FindStringSubmatch(c.comments)[1]) {
+		name := target.Kind + "/" + target.Name
+		if strings.Count(wants[0][1], "/") == 2 {
+			name = target.Namespace + "/" + name
+		}
 		for _, step := range target.Steps {
-			name := target.Kind + "/" + target.Name
 			got[name] = append(got[name], step.At+" "+canonical(t, step.Values))
 		}
 	}
@@ -51,34 +67,40 @@ func checkPlan(t *testing.T, comments, manifests string) {
 }
 
 func TestCases(t *testing.T) {
-	eachCase(t, func(t *testing.T, text string) {
-		checks := checkComment.FindAllStringSubmatch(text, -1)
-		if len(checks) == 0 && !wantComment.MatchString(text) {
+	eachCase(t, func(t *testing.T, c testCase) {
+		checks := checkComment.FindAllStringSubmatch(c.comments, -1)
+		if len(checks) == 0 && !wantComment.MatchString(c.comments) {
 			t.Fatal("the case expects nothing")
 		}
 		for _, check := range checks {
-			r := tidetable(text, "validate", "-f", "-")
-			if (r.code == 1) != (check[1] == "refuse") || r.code > 1 || !regexp.MustCompile("(?i)"+check[2]).MatchString(r.stderr) {
+			r := tidetable(c.stdin, "validate", "-f", c.path)
+			said := filepath.ToSlash(strings.ReplaceAll(r.stderr, c.path+string(filepath.Separator), "")) // the case's own name must not match
+			if (r.code == 1) != (check[1] == "refuse") || r.code > 1 || !regexp.MustCompile("(?i)"+check[2]).MatchString(said) {
 				t.Errorf("should %s with /%s/; exit %d: %s", check[1], check[2], r.code, r.stderr)
 			}
 		}
-		checkPlan(t, text, text)
+		checkPlan(t, c)
 	})
 }
 
 func TestEveryFormatShowsEveryCase(t *testing.T) {
-	eachCase(t, func(t *testing.T, text string) {
-		if want := wantComment.FindStringSubmatch(text); want != nil {
-			name := want[1][strings.Index(want[1], "/")+1:]
+	eachCase(t, func(t *testing.T, c testCase) {
+		if want := wantComment.FindStringSubmatch(c.comments); want != nil {
+			parts := strings.Split(want[1], "/")
+			name, kindAndName := parts[len(parts)-1], strings.Join(parts[len(parts)-2:], "/")
 			for _, format := range formatNames {
 				for _, length := range []string{"1s", "3h", "20d", "400d"} {
-					r := succeed(t, text, "plan", "-f", "-", "--from", want[2], "--until", length, "-o", format)
+					r := succeed(t, c.stdin, "plan", "-f", c.path, "--from", want[2], "--until", length, "-o", format)
 					if format != "ics" {
 						contains(t, r.stdout, name)
 					}
 				}
 			}
-			contains(t, succeed(t, text, "explain", "-f", "-", want[1], "--at", want[2]).stdout, want[1], "Because:")
+			explain := []string{"explain", "-f", c.path, kindAndName, "--at", want[2]}
+			if len(parts) == 3 {
+				explain = append(explain, "--namespace="+parts[0])
+			}
+			contains(t, succeed(t, c.stdin, explain...).stdout, kindAndName, "Because:")
 		}
 	})
 }
@@ -117,11 +139,17 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 		"a JSON List": func(docs []string) string {
 			return `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Join(asJSON(docs), ",\n") + "]}"
 		},
+		"everything twice": func(docs []string) string { return strings.Join(slices.Repeat(docs, 2), "\n---\n") },
 		"a stream of JSON": func(docs []string) string { return strings.Join(asJSON(docs), "\n") },
 	}
 	for name, save := range forms {
 		t.Run(name, func(t *testing.T) {
-			eachCase(t, func(t *testing.T, text string) { checkPlan(t, text, save(strings.Split(text, "\n---\n"))) })
+			eachCase(t, func(t *testing.T, c testCase) {
+				if c.stdin != "" {
+					c.stdin = save(strings.Split(c.stdin, "\n---\n"))
+					checkPlan(t, c)
+				}
+			})
 		})
 	}
 }

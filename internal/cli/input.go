@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -32,7 +33,7 @@ type input struct {
 
 func (in *input) addFileFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&in.files, "filename", "f", nil, "A file, a folder, or - for stdin; may be repeated")
+	flags.StringArrayVarP(&in.files, "filename", "f", nil, "A file, a folder, a kustomization, or - for stdin; may be repeated")
 	flags.BoolP("recursive", "R", true, "Accepted as by kubectl; folders are always read recursively")
 	cobra.CheckErr(flags.MarkHidden("recursive"))
 	cobra.CheckErr(cmd.MarkFlagFilename("filename", "yaml", "yml", "json"))
@@ -54,8 +55,8 @@ func (in *input) options(namespace string) preview.Options {
 
 func (in *input) readFiles(names []objectName) (*preview.Preview, importer.Result, error) {
 	options := in.options(in.fileNamespace())
-	options.Wanted = func(kind *object.Kind) bool {
-		return slices.ContainsFunc(names, func(n objectName) bool { return n.means(kind) })
+	options.Wanted = func(kind *object.Kind) []string {
+		return lo.FilterMap(names, func(n objectName, _ int) (string, bool) { return n.name, n.means(kind) })
 	}
 	p, converted, err := preview.Files(in.files, in.In, options, in.importOptions)
 	return p, converted, invalidIfNotExist(err)

@@ -71,7 +71,6 @@ func TestWhereOriginalsComeFrom(t *testing.T) {
 	for name, c := range map[string]struct{ manifests, want string }{
 		"a record":           {asleep + record("name: deployment-web") + webSchedule(officeHours), "7"},
 		"a misplaced record": {asleep + record("name: other") + webSchedule(officeHours), "0"},
-		"the later of two":   {asleep + web + webSchedule(officeHours), "2"},
 		"an implied namespace": {
 			web + objectYAML("apps/v1", "Deployment", "name: api, namespace: other", "replicas: 9") + everywhere, "2"},
 		"a CRD's scale path": {

@@ -101,10 +101,10 @@ func TestWarningsExitWithZero(t *testing.T) {
 		jobs += objectYAML("batch/v1", "CronJob", fmt.Sprintf("name: job-%d", i), "")
 	}
 	for manifests, want := range map[string]string{
-		owned + webSchedule(officeHours):                            "ServerSideDiff=true,IncludeMutationWebhook=true",
-		hpa("a") + webSchedule(officeHours):                         "10 is above the max",
-		hpa("a") + hpa("b") + webSchedule(officeHours):              "two autoscalers",
-		webSchedule(officeHours) + webSchedule("default: {min: 1}"): "the later one counts",
+		owned + webSchedule(officeHours):                    "ServerSideDiff=true,IncludeMutationWebhook=true",
+		hpa("a") + webSchedule(officeHours):                 "10 is above the max",
+		hpa("a") + hpa("b") + webSchedule(officeHours):      "two autoscalers",
+		webSchedule(officeHours) + webSchedule(officeHours): "1 object checked: no problems",
 		jobs: "(and 45 more warnings about this field) 1 object checked: 5 warnings",
 		webSchedule("rules: [{name: a, when: {calendar: sales}, set: {min: 3}}]"): `Calendar "sales" is missing`,
 		// Neither an absent target nor an unrelated template is a problem.
@@ -131,7 +131,7 @@ func TestImport(t *testing.T) {
 	keda := readFile(t, "testdata/cases/import/keda-cron-only.yaml")
 	r := succeed(t, keda, "import", "-f", "-")
 	contains(t, r.stderr, "spec.cooldownPeriod", "To switch, in this order: 1.")
-	checkPlan(t, keda, r.stdout)
+	checkPlan(t, testCase{comments: keda, path: "-", stdin: r.stdout})
 
 	broken := keda + "\n---\n" + strings.NewReplacer("name: web", "name: api", "25 * * * *", "61 * * * *").Replace(keda)
 	if r := tidetable(broken, "import", "-f", "-"); r.code != 1 || r.stdout != "" {

@@ -25,8 +25,9 @@ type Document struct {
 	Name      string
 	JSON      []byte
 
-	location location // in its file
-	derived  bool     // made by Derive, so JSON is not what the file says
+	location      location // in its file
+	derived       bool     // made by Derive or by kustomize, so JSON is not what the file says
+	kustomization string   // the file of the one that built it from File, or ""
 }
 
 // header is what says which object a document is.
@@ -80,7 +81,7 @@ func FromJSON(file string, data []byte) *Document { return readHeader(data).docu
 // Derive returns the object in data as one that was made from d, so that its problems point to d's file and line.
 func (d *Document) Derive(data []byte) *Document {
 	doc := FromJSON(d.File, data)
-	doc.Line, doc.derived = d.Line, true
+	doc.Line, doc.derived, doc.kustomization = d.Line, true, d.kustomization
 	if doc.GVK == d.GVK && doc.Name == d.Name {
 		doc.location = d.location
 	}
@@ -93,6 +94,24 @@ func (d *Document) String() string {
 		return d.GVK.Kind
 	}
 	return d.GVK.Kind + "/" + d.Name
+}
+
+// Source says where the object comes from: its file, its line, and the kustomization that built it.
+func (d *Document) Source() string { return d.position("") + d.builtBy() }
+
+// position returns "file:line" for a field, or as much of it as is known.
+func (d *Document) position(field string) string {
+	if line := d.LineOf(field); line > 0 {
+		return fmt.Sprintf("%s:%d", d.File, line)
+	}
+	return d.File
+}
+
+func (d *Document) builtBy() string {
+	if d.kustomization == "" {
+		return ""
+	}
+	return " (built by " + d.kustomization + ")"
 }
 
 // Text returns the string at a path such as "status.phase", or "" if there is none.
@@ -112,16 +131,14 @@ type Finding struct {
 // String returns one line, "file:line: Kind/name: field: message", with "warning: " before a warning's Kind.
 func (f Finding) String() string {
 	var parts []string
-	if line := f.Document.LineOf(f.Field); line > 0 {
-		parts = append(parts, fmt.Sprintf("%s:%d", f.Document.File, line))
-	} else if f.Document.File != "" {
-		parts = append(parts, f.Document.File)
+	if position := f.Document.position(f.Field); position != "" {
+		parts = append(parts, position)
 	}
 	if f.Warning {
 		parts = append(parts, "warning")
 	}
 	if object := f.Document.String(); object != "" {
-		parts = append(parts, object)
+		parts = append(parts, object+f.Document.builtBy())
 	}
 	return problem.Printable(strings.Join(append(parts, f.Problem.String()), ": "))
 }

@@ -1,144 +1,92 @@
 package manifest
 
 import (
-	"bytes"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/samber/lo"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"tidetable.dev/tidetable/internal/engine/problem"
-	"tidetable.dev/tidetable/internal/parallel"
 )
-
-const (
-	// MaxFileSize is the most that is read from one file, or from standard input.
-	MaxFileSize = 128 << 20
-	// Stdin is the File of documents that came from standard input.
-	Stdin = "<stdin>"
-)
-
-var extensions = []string{".yaml", ".yml", ".json"}
-
-// file is one input, and what came of reading it.
-type file struct {
-	name     string
-	inFolder bool // found by a walk, so maybe not meant as a manifest
-
-	chunks    []*chunk
-	oversized bool
-	err       error
-}
 
 // Load reads files, folders (recursively, without hidden entries) and "-" for stdin, and returns their objects in order.
+// A kustomization is built, and a Helm chart's templates are left out.
 // Bad YAML is a Finding, and the other documents are still read. A file that cannot be read is an error.
 func Load(paths []string, stdin io.Reader) ([]*Document, []Finding, error) {
-	files, err := listFiles(paths)
-	if err != nil {
+	l := &loader{files: map[string]*file{}, kustomizations: map[string]*kustomization{}, used: map[string]bool{}}
+	for _, path := range paths {
+		if err := l.list(path); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := readFiles(l.listed, stdin); err != nil {
 		return nil, nil, err
 	}
-	parallel.For(len(files), func(i int) { files[i].err = files[i].read(stdin) })
-
-	var chunks []*chunk
-	for _, f := range files {
-		if f.err != nil {
-			return nil, nil, f.err
-		}
-		chunks = append(chunks, f.chunks...)
-	}
-	parallel.For(len(chunks), func(i int) { chunks[i].load() })
-
-	var docs []*Document
-	var findings []Finding
-	for _, f := range files {
-		before := len(docs) + len(findings)
-		for _, c := range f.chunks {
-			docs = append(docs, c.docs...)
-			findings = append(findings, c.findings...)
-		}
-		whole := &Document{File: f.name}
-		switch {
-		case f.oversized:
-			message := fmt.Sprintf("larger than %d MiB; split it into several files", MaxFileSize>>20)
-			findings = append(findings, Finding{whole, problem.Problem{Message: message}})
-		case !f.inFolder && before == len(docs)+len(findings):
-			message := "holds no object; a manifest has apiVersion and kind"
-			findings = append(findings, Finding{whole, problem.Problem{Message: message, Warning: true}})
+	for _, f := range l.listed {
+		if k := f.kustomization; k != nil && f.owner == nil && (f.named || !k.isComponent()) {
+			l.check(k)
 		}
 	}
-	return docs, findings, nil
+	for _, f := range l.listed {
+		l.add(f)
+	}
+	l.reportUnlisted()
+	l.reportCharts()
+	return l.docs, l.findings, nil
 }
 
-// listFiles expands folders, and names each file once.
-func listFiles(paths []string) ([]*file, error) {
-	var files []*file
-	for _, path := range paths {
-		if path == "-" {
-			files = append(files, &file{name: Stdin})
-			continue
+// loader is the state of one Load. Its maps are by real path.
+type loader struct {
+	listed         []*file
+	files          map[string]*file
+	kustomizations map[string]*kustomization // by folder; nil if it has none
+	// used are the files that some kustomization reads, those of its bases and components included.
+	used   map[string]bool
+	charts []chart
+
+	docs     []*Document
+	findings []Finding
+}
+
+// add takes a file's objects, unless they are a kustomization's to give.
+func (l *loader) add(f *file) {
+	switch k := f.kustomization; {
+	case l.used[f.path]:
+	case k != nil && k.state == valid:
+		l.build(k)
+	case k != nil && k.state == unchecked:
+		l.warn(f.name, "is not built, since no kustomization that is built lists it; to build it, name it with -f")
+	case k != nil:
+	case f.owner != nil:
+		if len(f.docs) > 0 {
+			f.owner.unlisted = append(f.owner.unlisted, f.name)
 		}
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
+	case f.named && len(f.docs)+len(f.findings) == 0:
+		l.warn(f.name, "holds no object; a manifest has apiVersion and kind")
+	default:
+		l.docs, l.findings = append(l.docs, f.docs...), append(l.findings, f.findings...)
+		if i := slices.IndexFunc(f.docs, func(doc *Document) bool { return doc.GVK.Group == kustomizeGroup }); i >= 0 {
+			l.warn(f.name, "its %s is not built, since only a file named kustomization.yaml is; %s", f.docs[i].GVK.Kind, pipeKustomize)
 		}
-		if !info.IsDir() {
-			files = append(files, &file{name: path})
-			continue
-		}
-		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
-			switch {
-			case err != nil:
-				return fmt.Errorf("%s: %w", path, err)
-			case hidden && entry.IsDir():
-				return fs.SkipDir
-			case !hidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
-				files = append(files, &file{name: filepath.Join(path, name), inFolder: true})
+	}
+}
+
+// reportUnlisted names the manifests in a kustomization's folder that it leaves out, since one may have been forgotten.
+func (l *loader) reportUnlisted() {
+	const shown = 3
+	for _, f := range l.listed {
+		if k := f.kustomization; k != nil && k.state == valid && len(k.unlisted) > 0 {
+			names := strings.Join(lo.Slice(k.unlisted, 0, shown), ", ")
+			if len(k.unlisted) > shown {
+				names += fmt.Sprintf(" and %d more", len(k.unlisted)-shown)
 			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
+			l.warn(f.name, "does not list %s; to read such a file, add it under resources, or name it with -f", names)
 		}
 	}
-	return lo.UniqBy(files, func(f *file) string { return filepath.Clean(f.name) }), nil
 }
 
-func (f *file) read(input io.Reader) error {
-	if f.name != Stdin {
-		opened, err := os.Open(f.name)
-		if err != nil {
-			return err
-		}
-		defer opened.Close()
-		if info, err := opened.Stat(); err == nil && info.Size() > MaxFileSize {
-			f.oversized = true
-			return nil
-		}
-		input = opened
-	}
-	raw, err := io.ReadAll(io.LimitReader(input, MaxFileSize+1))
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.name, err)
-	}
-	if len(raw) > MaxFileSize {
-		f.oversized = true
-		return nil
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.name, err)
-	}
-	// A folder may have YAML and JSON that is no manifest. It is not parsed, so it need not be valid.
-	if !f.inFolder || bytes.Contains(text, []byte("apiVersion")) || bytes.Contains(text, []byte("kind")) {
-		f.chunks = split(f.name, text)
-	}
-	return nil
+func (l *loader) warn(file, format string, args ...any) {
+	l.findings = append(l.findings, Finding{&Document{File: file}, problem.Problem{Message: fmt.Sprintf(format, args...), Warning: true}})
 }

@@ -108,28 +108,36 @@ func TestScalarsAreReadAsKubectlReadsThem(t *testing.T) {
 	}
 }
 
-func TestFolders(t *testing.T) {
+// files are texts by their paths.
+type files map[string]string
+
+// writeFiles makes them the content of a new working directory.
+func writeFiles(t *testing.T, texts files) {
+	t.Helper()
 	t.Chdir(t.TempDir())
-	object := func(name string) string { return "{apiVersion: v1, kind: A, metadata: {name: " + name + "}}" }
-	for path, text := range map[string]string{
-		"a/one.yaml":           object("one"),
-		"a/deep/two.YML":       object("two"),
-		"a/values.yaml":        "kind: Deployment\nimage: {tag: 1}\n",
-		"a/Chart.yaml":         "apiVersion: v2\nname: shop\n",
-		"a/kustomization.yaml": "kind: Kustomization\nresources: [one.yaml]\n",
-		"a/tsconfig.json":      "{ /* not: even: JSON */ ] }",
-		"a/notes.txt":          object("notes"),
-		"a/.git/x.yaml":        object("hidden"),
-		"named.txt":            object("named"),
-		"empty.yaml":           "",
-	} {
+	for path, text := range texts {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(text), 0o755); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+func TestFolders(t *testing.T) {
+	object := func(name string) string { return "{apiVersion: v1, kind: A, metadata: {name: " + name + "}}" }
+	writeFiles(t, files{
+		"a/one.yaml":      object("one"),
+		"a/deep/two.YML":  object("two"),
+		"a/values.yaml":   "kind: Deployment\nimage: {tag: 1}\n",
+		"a/Chart.yaml":    "apiVersion: v2\nname: shop\n",
+		"a/tsconfig.json": "{ /* not: even: JSON */ ] }",
+		"a/notes.txt":     object("notes"),
+		"a/.git/x.yaml":   object("hidden"),
+		"named.txt":       object("named"),
+		"empty.yaml":      "",
+	})
 	docs, findings, err := Load([]string{"a", "./a/one.yaml", "named.txt", "empty.yaml"}, nil)
 	want := "[A/two A/one A/named] [empty.yaml: warning: holds no object; a manifest has apiVersion and kind] <nil>"
 	if got := fmt.Sprint(docs, findings, err); got != want {

@@ -37,11 +37,18 @@ func (p *Preview) readTargets(docs []*manifest.Document) {
 		switch known, inUse := p.Kinds().Get(gvk.GroupKind()), others.Has(gvk.GroupKind()); {
 		case known == nil && inUse:
 			kindOf[gvk] = kinds.Scalable(gvk, "", crds()[gvk.GroupKind()])
-		case known != nil && !known.Autoscaler && (inUse || p.options.Wanted != nil && p.options.Wanted(known)):
+		case known != nil && !known.Autoscaler && (inUse || len(p.wanted(known)) > 0):
 			kindOf[gvk] = known
 		}
 	}
 	p.putDocuments(docs, func(gvk schema.GroupVersionKind) *object.Kind { return kindOf[gvk] })
+}
+
+func (p *Preview) wanted(kind *object.Kind) []string {
+	if p.options.Wanted == nil {
+		return nil
+	}
+	return p.options.Wanted(kind)
 }
 
 func crdsAmong(docs []*manifest.Document) map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition {
@@ -74,19 +81,13 @@ func (p *Preview) putDocuments(docs []*manifest.Document, kindOf func(schema.Gro
 			objects[i], errs[i] = kind.Decode(docs[i].JSON, p.options.Namespace)
 		}
 	})
-	origins := map[object.Ref]*manifest.Document{}
 	for i, o := range objects {
 		if errs[i] != nil {
 			p.reportUnreadable(docs[i], kindOf(docs[i].GVK), errs[i])
 		}
-		if o == nil {
-			continue
+		if o != nil {
+			p.put(o)
 		}
-		if first := p.inventory.Object(o.Ref()); first != nil && !first.Equivalent(o) {
-			p.duplicates[o.Ref()] = duplicateWarning(origins[o.Ref()], docs[i])
-		}
-		origins[o.Ref()] = docs[i]
-		p.put(o)
 	}
 	return lo.Compact(objects)
 }
@@ -101,17 +102,23 @@ func (p *Preview) reportUnreadable(doc *manifest.Document, kind *object.Kind, er
 	if kind.Group == v1alpha1.GroupVersion.Group {
 		return // readTidetableObjects has reported it
 	}
+	if p.mayBeScheduled(doc, kind) {
+		problems := doc.Decode(kind.New())
+		if !problems.Refused() {
+			problems = problem.List{{Message: err.Error()}}
+		}
+		p.report(doc, problems)
+	}
+}
+
+// mayBeScheduled reports whether a source could select an object, whatever its labels are and whatever it scales.
+func (p *Preview) mayBeScheduled(doc *manifest.Document, kind *object.Kind) bool {
 	for _, s := range p.sources {
-		sameNamespace := s.Key.Namespace == "" || s.Key.Namespace == cmp.Or(doc.Namespace, p.options.Namespace)
-		if sameNamespace && (kind.Autoscaler || s.TargetName == "" || s.TargetName == doc.Name) {
-			problems := doc.Decode(kind.New())
-			if !problems.Refused() {
-				problems = problem.List{{Message: err.Error()}}
-			}
-			p.report(doc, problems)
-			return
+		if (kind.ClusterScoped || s.reaches(cmp.Or(doc.Namespace, p.options.Namespace))) && (kind.Autoscaler || s.TargetName == "" || s.TargetName == doc.Name) {
+			return true
 		}
 	}
+	return false
 }
 
 // readNamespaces adds the Namespaces. One that is only mentioned has the one label that the API server would give it.

@@ -29,8 +29,8 @@ type Options struct {
 	// Namespace is for manifests that name none. In a cluster it is the one to read, and "" is all.
 	Namespace         string
 	OperatorNamespace string
-	// Wanted, which may be nil, picks kinds that are read from files even if no source selects them.
-	Wanted func(*object.Kind) bool
+	// Wanted, which may be nil, returns the names of a kind that are read from files even if no source selects them.
+	Wanted func(*object.Kind) []string
 }
 
 // Preview is a set of objects, checked and planned.
@@ -53,8 +53,6 @@ type Preview struct {
 	ended []sourceDocument
 	// notPermitted are the kinds that, by the sources' statuses, the operator may not write.
 	notPermitted sets.Set[schema.GroupKind]
-	// duplicates are warnings about objects that are given twice, which matter only if they are scheduled.
-	duplicates map[object.Ref]manifest.Finding
 	// unscheduled are the targets that no source selects.
 	unscheduled []*timeline.Target
 }
@@ -66,7 +64,6 @@ func newPreview(o Options, live bool) *Preview {
 		sources:      map[source.Key]sourceDocument{},
 		records:      map[object.Ref]*v1alpha1.ScheduledTarget{},
 		notPermitted: sets.New[schema.GroupKind](),
-		duplicates:   map[object.Ref]manifest.Finding{},
 	}
 }
 
@@ -77,13 +74,15 @@ func Files(paths []string, stdin io.Reader, o Options, importOptions importer.Op
 		return nil, importer.Result{}, err
 	}
 	importOptions.Namespace = o.Namespace
-	converted := importer.Convert(docs, importOptions)
 	p := newPreview(o, false)
+	distinct, _ := manifest.Distinct(docs, p.refOf)
+	converted := importer.Convert(distinct, importOptions)
 	p.Findings = append(findings, converted.Findings...)
 	p.readTidetableObjects(converted.Documents, kindsAmong(converted.Documents))
 	p.readTargets(converted.Documents)
 	p.readNamespaces(converted.Documents)
 	p.planTargets()
+	p.refuseDifferingCopies(docs, importOptions)
 	return p, converted, nil
 }
 

@@ -1,14 +1,12 @@
 package preview
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/samber/lo"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -35,6 +33,10 @@ type sourceDocument struct {
 	*source.Source
 	doc   *manifest.Document
 	order int
+}
+
+func (s sourceDocument) reaches(namespace string) bool {
+	return s.Key.Namespace == "" || s.Key.Namespace == namespace
 }
 
 // tidetableDocument is a document of one of Tidetable's kinds.
@@ -76,22 +78,14 @@ func (p *Preview) readTidetableObjects(docs []*manifest.Document, serves func(sc
 			o.problems = append(o.problems, found...)
 		}
 	})
-	earlier := map[object.Ref]*manifest.Document{}
 	for i, o := range all {
 		p.report(o.doc, o.problems)
-		if o.object == nil {
-			continue
+		if o.object != nil {
+			p.add(o, i, env)
 		}
-		ref := object.Ref{GroupKind: o.doc.GVK.GroupKind(), Namespace: o.object.GetNamespace(), Name: o.doc.Name}
-		if first := earlier[ref]; first != nil && ref.Name != "" && !bytes.Equal(first.JSON, o.doc.JSON) {
-			p.Findings = append(p.Findings, duplicateWarning(first, o.doc))
-		}
-		earlier[ref] = o.doc
-		p.add(o, i, env)
 	}
 }
 
-// addTargetKinds takes the last of several with one name, as kubectl apply does.
 func (p *Preview) addTargetKinds(all []tidetableDocument) {
 	compiled := map[string]*object.Kind{}
 	for _, o := range all {
@@ -110,7 +104,6 @@ func (p *Preview) addTargetKinds(all []tidetableDocument) {
 }
 
 func (p *Preview) decode(o *tidetableDocument) {
-	namespace := cmp.Or(o.doc.Namespace, p.options.Namespace)
 	var obj object.Raw
 	switch kind := o.doc.GVK.Kind; kind {
 	case v1alpha1.KindSchedule:
@@ -124,13 +117,13 @@ func (p *Preview) decode(o *tidetableDocument) {
 	case v1alpha1.KindPause:
 		obj = &v1alpha1.Pause{}
 	case v1alpha1.KindClusterPause:
-		obj, namespace = &v1alpha1.ClusterPause{}, metav1.NamespaceNone
+		obj = &v1alpha1.ClusterPause{}
 	case v1alpha1.KindClusterSchedule, v1alpha1.KindPublicClusterSchedule:
-		obj, namespace = &v1alpha1.ClusterSchedule{}, metav1.NamespaceNone
+		obj = &v1alpha1.ClusterSchedule{}
 	case v1alpha1.KindTargetKind:
-		obj, namespace = &v1alpha1.TargetKind{}, metav1.NamespaceNone
+		obj = &v1alpha1.TargetKind{}
 	case v1alpha1.KindCalendar:
-		obj, namespace = &v1alpha1.Calendar{}, metav1.NamespaceNone
+		obj = &v1alpha1.Calendar{}
 	default:
 		o.problems.Refuse(field.NewPath("kind"), "%q is not a kind of Tidetable's; write %s", kind, cmp.Or(problem.Closest(kind, tidetableKinds), v1alpha1.KindSchedule))
 		return
@@ -146,7 +139,7 @@ func (p *Preview) decode(o *tidetableDocument) {
 	if o.problems.Refused() {
 		return
 	}
-	obj.SetNamespace(namespace)
+	obj.SetNamespace(p.refOf(o.doc).Namespace)
 	o.object = obj
 }
 
@@ -181,9 +174,4 @@ func (p *Preview) add(o tidetableDocument, order int, env source.Env) {
 // sortedSources lists them as they were given.
 func (p *Preview) sortedSources() []sourceDocument {
 	return slices.SortedFunc(maps.Values(p.sources), func(a, b sourceDocument) int { return cmp.Compare(a.order, b.order) })
-}
-
-func duplicateWarning(first, second *manifest.Document) manifest.Finding {
-	message := fmt.Sprintf("it is also at %s:%d with other content; as with kubectl apply, the later one counts", first.File, first.Line)
-	return manifest.Finding{Document: second, Problem: problem.Problem{Message: message, Warning: true}}
 }
