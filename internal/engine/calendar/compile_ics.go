@@ -15,7 +15,7 @@ const longestRecurring = 366 * day
 
 // addICS stops at the first event that is refused, so that a bad file costs little and gives a short answer.
 func (b *builder) addICS(text string) error {
-	components, err := parseICS(text)
+	components, err := parseICS(text, &b.work)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	ical "github.com/arran4/golang-ical"
-
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
@@ -71,19 +69,6 @@ func (dt dateTime) inTermsOf(start dateTime) dateTime {
 		dt.wall = wallClock(dt.resolved().In(start.zone))
 	}
 	return dateTime{dt.wall, start.zone, start.isDate}
-}
-
-// readDateTime reads text, which is the value of a property or an item of it.
-func readDateTime(p *ical.IANAProperty, text string) (dateTime, error) {
-	zone, err := zoneOf(p)
-	if err != nil {
-		return dateTime{}, err
-	}
-	dt, err := parseDateTime(text, zone)
-	if err != nil {
-		return dateTime{}, fmt.Errorf("%s: %w", p.IANAToken, err)
-	}
-	return dt, nil
 }
 
 var durationPattern = regexp.MustCompile(`^\+?P(?:(\d{1,4})W)?(\d+D)?(?:T((?:\d+[HMS])+))?$`)

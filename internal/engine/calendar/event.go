@@ -37,7 +37,7 @@ func readStart(c component) (dateTime, error) {
 	if p == nil {
 		return dateTime{}, errors.New("it has no start; add one such as DTSTART;VALUE=DATE:20271126")
 	}
-	start, err := readDateTime(p, p.Value)
+	start, err := c.zones.dateTime(p, p.Value)
 	if c.text(outlookAllDay) == "TRUE" {
 		start = start.inTermsOf(dateTime{isDate: true})
 	}
@@ -46,7 +46,7 @@ func readStart(c component) (dateTime, error) {
 
 func readLength(c component, start dateTime) (window.Duration, error) {
 	if p := c.GetProperty(ical.ComponentPropertyDtEnd); p != nil {
-		end, err := readDateTime(p, p.Value)
+		end, err := c.zones.dateTime(p, p.Value)
 		if err != nil {
 			return window.Duration{}, err
 		}
@@ -75,11 +75,11 @@ func lengthUntil(start, end dateTime) (window.Duration, error) {
 }
 
 // periodLength reads what follows the slash of a period: its duration, or its end.
-func periodLength(p *ical.IANAProperty, start dateTime, text string) (window.Duration, error) {
+func (z zones) periodLength(p *ical.IANAProperty, start dateTime, text string) (window.Duration, error) {
 	if strings.Contains(text, "P") {
 		return parseDuration(text)
 	}
-	end, err := readDateTime(p, text)
+	end, err := z.dateTime(p, text)
 	if err != nil {
 		return window.Duration{}, err
 	}

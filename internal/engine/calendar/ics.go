@@ -15,7 +15,7 @@ import (
 const byteOrderMark = "\ufeff"
 
 // parseICS returns the events of every VCALENDAR in a file.
-func parseICS(text string) ([]component, error) {
+func parseICS(text string, work *workCounter) ([]component, error) {
 	if len(text) > maxICSBytes {
 		return nil, fmt.Errorf("is %d KiB, over the limit of %d KiB; export a shorter range of dates", (len(text)+1023)>>10, maxICSBytes>>10)
 	}
@@ -25,7 +25,7 @@ func parseICS(text string) ([]component, error) {
 	} else if !strings.HasSuffix(upper, "\nEND:VCALENDAR") {
 		return nil, errors.New("is cut off, since its last line is not END:VCALENDAR; export or download the whole file again")
 	}
-	components, err := parseCalendars(ical.NewCalendarStream(strings.NewReader(joinedFiles.ReplaceAllString(text, "$1\n$2") + "\n")))
+	components, err := parseCalendars(ical.NewCalendarStream(strings.NewReader(joinedFiles.ReplaceAllString(text, "$1\n$2")+"\n")), work)
 	if err != nil {
 		return nil, fmt.Errorf("is not valid iCalendar (%.200s); export it again", err.Error())
 	}
@@ -36,7 +36,7 @@ func parseICS(text string) ([]component, error) {
 var joinedFiles = regexp.MustCompile(`(?im)^(END:VCALENDAR)[\s` + byteOrderMark + `]*(BEGIN:VCALENDAR)`)
 
 // parseCalendars reads each VCALENDAR as a component, since the library's own parser stops after one.
-func parseCalendars(stream *ical.CalendarStream) ([]component, error) {
+func parseCalendars(stream *ical.CalendarStream, work *workCounter) ([]component, error) {
 	var components []component
 	for {
 		line, _, _ := stream.ReadLine() // a string fails only at its end
@@ -54,10 +54,10 @@ func parseCalendars(stream *ical.CalendarStream) ([]component, error) {
 		if err != nil {
 			return nil, err
 		}
-		method := component{ComponentBase: &calendar}.text("METHOD")
+		method, zones := component{ComponentBase: &calendar}.text("METHOD"), definedZones(&calendar, work)
 		for _, c := range calendar.Components {
 			if e, ok := c.(*ical.VEvent); ok {
-				components = append(components, component{&e.ComponentBase, ical.Method(method)})
+				components = append(components, component{&e.ComponentBase, ical.Method(method), zones})
 			}
 		}
 	}
@@ -69,8 +69,8 @@ var (
 		"BEGIN", "END", "UID", "SUMMARY", "STATUS", "DTSTART", "DTEND", "DURATION",
 		"RRULE", "RDATE", "EXRULE", "EXDATE", "RECURRENCE-ID", outlookAllDay,
 	}
-	// revisionProperties say which revision of an event counts. Most files do not need them, so a bad one is no error.
-	revisionProperties = []string{"METHOD", "SEQUENCE", "DTSTAMP", "LAST-MODIFIED"}
+	// optionalProperties say which revision of an event counts, or define a zone. Most files do not need them, so a bad one is no error.
+	optionalProperties = []string{"METHOD", "SEQUENCE", "DTSTAMP", "LAST-MODIFIED", "TZID", "TZOFFSETFROM", "TZOFFSETTO"}
 )
 
 const (
@@ -94,7 +94,7 @@ func parseLine(line ical.ContentLine) (*ical.BaseProperty, error) {
 	}
 	name := strings.ToUpper(text[:i])
 	switch {
-	case slices.Contains(revisionProperties, name):
+	case slices.Contains(optionalProperties, name):
 		return ical.LooseParser(ical.ContentLine(strings.ToUpper(text)))
 	case !slices.Contains(eventProperties, name):
 		return nil, ical.ErrPropertySkipped
@@ -122,10 +122,11 @@ func inUpperCase(p *ical.BaseProperty) *ical.BaseProperty {
 	return p
 }
 
-// component is an event as it is written, and the METHOD of its VCALENDAR.
+// component is an event as it is written, with the METHOD and the zones of its VCALENDAR.
 type component struct {
 	*ical.ComponentBase
 	method ical.Method
+	zones  zones
 }
 
 func (c component) text(key ical.ComponentProperty) string {

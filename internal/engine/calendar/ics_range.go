@@ -20,7 +20,7 @@ type seriesRange struct {
 func (s *recurrenceSet) ranges(instances []instance, kept bool) ([]seriesRange, error) {
 	ranges := []seriesRange{{event: s.event, set: s, kept: kept}}
 	for _, i := range instances {
-		if err := s.addStarts(s.replaced, i.id); err != nil {
+		if err := s.addStarts(s.replaced, i.zones, i.id); err != nil {
 			return nil, err
 		}
 		if i.changesFuture() {
@@ -44,7 +44,7 @@ func (s *recurrenceSet) ranges(instances []instance, kept bool) ([]seriesRange, 
 // rangeFrom gives later occurrences the name and the length of an instance, and moves them as far (RFC 5545, 3.8.4.4).
 func (s *recurrenceSet) rangeFrom(i instance) (r seriesRange, err error) {
 	r = seriesRange{set: s, kept: i.kept}
-	if r.from, err = s.wallOf(i.id, i.id.Value); err != nil || !i.kept {
+	if r.from, err = s.wallOf(i.zones, i.id, i.id.Value); err != nil || !i.kept {
 		return r, err
 	}
 	if r.event, err = readEvent(i.component, i.name); err != nil {

@@ -86,7 +86,7 @@ func (b *builder) latestInstances(components []component, series component) []in
 	}
 	occurrences := lo.PartitionBy(components, func(c component) key {
 		p := c.GetProperty(ical.ComponentPropertyRecurrenceId)
-		id, err := readDateTime(p, p.Value)
+		id, err := c.zones.dateTime(p, p.Value)
 		if err != nil {
 			return key{unreadable: p} // it is refused only if the series is read
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	ical "github.com/arran4/golang-ical"
+	"github.com/samber/lo"
 
 	"tidetable.dev/tidetable/internal/engine/window"
 )
@@ -15,6 +16,7 @@ import (
 // recurrenceSet is the starts that DTSTART, RDATE, RRULE and EXDATE give an event, as wall-clock times in its zone.
 type recurrenceSet struct {
 	event
+	zones    zones
 	sequence int
 	dates    []listedDate
 	rules    []*recurrence
@@ -44,7 +46,7 @@ func readRecurrenceSet(c component, work *workCounter) (*recurrenceSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &recurrenceSet{event: e, sequence: c.revision().sequence, excluded: startSet{}, replaced: startSet{}, years: map[int]startSet{}}
+	s := &recurrenceSet{event: e, zones: c.zones, sequence: c.revision().sequence, excluded: startSet{}, replaced: startSet{}, years: map[int]startSet{}}
 	for i := range c.Properties {
 		switch p := &c.Properties[i]; ical.ComponentProperty(p.IANAToken) {
 		case ical.ComponentPropertyRdate:
@@ -52,7 +54,7 @@ func readRecurrenceSet(c component, work *workCounter) (*recurrenceSet, error) {
 		case ical.ComponentPropertyRrule:
 			err = s.addRule(strings.Trim(p.Value, "; \t"), work)
 		case ical.ComponentPropertyExdate:
-			err = s.addStarts(s.excluded, p)
+			err = s.addStarts(s.excluded, c.zones, p)
 		}
 		if err != nil {
 			return nil, err
@@ -66,14 +68,14 @@ func readRecurrenceSet(c component, work *workCounter) (*recurrenceSet, error) {
 }
 
 // wallOf reads text, which is the value of a property or an item of it, in the terms of the event's start.
-func (s *recurrenceSet) wallOf(p *ical.IANAProperty, text string) (time.Time, error) {
-	dt, err := readDateTime(p, text)
+func (s *recurrenceSet) wallOf(z zones, p *ical.IANAProperty, text string) (time.Time, error) {
+	dt, err := z.dateTime(p, text)
 	return dt.inTermsOf(s.start).wall, err
 }
 
-func (s *recurrenceSet) addStarts(to startSet, p *ical.IANAProperty) error {
+func (s *recurrenceSet) addStarts(to startSet, z zones, p *ical.IANAProperty) error {
 	for _, text := range listItems(p) {
-		wall, err := s.wallOf(p, text)
+		wall, err := s.wallOf(z, p, text)
 		if err != nil {
 			return err
 		}
@@ -86,13 +88,13 @@ func (s *recurrenceSet) addStarts(to startSet, p *ical.IANAProperty) error {
 func (s *recurrenceSet) addDates(p *ical.IANAProperty) error {
 	for _, text := range listItems(p) {
 		begins, ends, isPeriod := strings.Cut(text, "/")
-		wall, err := s.wallOf(p, begins)
+		wall, err := s.wallOf(s.zones, p, begins)
 		if err != nil {
 			return err
 		}
 		date := listedDate{wall: wall}
 		if isPeriod {
-			length, err := periodLength(p, dateTime{wall, s.start.zone, s.start.isDate}, ends)
+			length, err := s.zones.periodLength(p, dateTime{wall, s.start.zone, s.start.isDate}, ends)
 			if err != nil {
 				return err
 			}
@@ -133,22 +135,30 @@ func (s *recurrenceSet) startsIn(year int, spent *workCounter) (startSet, error)
 		}
 	}
 	for _, r := range s.rules {
-		dates, work := r.dates(year)
-		if !spent.spend(work) {
-			return nil, errTooManyEvents
+		found, err := s.startsOf(r, year, spent)
+		if err != nil {
+			return nil, err
 		}
-		for _, date := range dates {
-			starts[s.key(date.Add(r.timeOfDay))] = true
+		for _, start := range found {
+			starts[start] = true
 		}
 	}
 	s.years[year] = starts
 	return starts, nil
 }
 
+func (s *recurrenceSet) startsOf(r *recurrence, year int, spent *workCounter) ([]int64, error) {
+	dates, work := r.dates(year)
+	if !spent.spend(work) {
+		return nil, errTooManyEvents
+	}
+	return lo.Map(dates, func(date time.Time, _ int) int64 { return s.key(date.Add(r.timeOfDay)) }), nil
+}
+
 // hasDropped reports whether the occurrence that an instance stands for is gone:
 // it is excluded, or a later revision of the series no longer has it.
 func (s *recurrenceSet) hasDropped(i instance, spent *workCounter) (bool, error) {
-	wall, err := s.wallOf(i.id, i.id.Value)
+	wall, err := s.wallOf(i.zones, i.id, i.id.Value)
 	switch {
 	case err != nil:
 		return false, nil //nolint:nilerr // an id that cannot be read names no occurrence to drop

@@ -185,6 +185,7 @@ var hostileFiles = map[string][2]string{
 	"positions":    {filled("DTSTART:20270101|RRULE:FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR,SA,SU;BYSETPOS=" + strings.Repeat("9,", 400) + "1"), "too many"},
 	"replaced":     {daily(3000, "UID:a|DTSTART:20270101|END:VEVENT|BEGIN:VEVENT|UID:a|RECURRENCE-ID:DAY|DTSTART:20270102"), "too many"},
 	"ranges":       {daily(3000, "UID:a|RECURRENCE-ID;RANGE=THISANDFUTURE:DAY|DTSTART:DAY", "UID:a|DTSTART:20270101|RDATE:"+strings.Repeat("20270101,", 20_000)), "too many"},
+	"zones":        {strings.Repeat(withZone(berlin, startInZone+"20270327T023000"), 500), "too many"},
 	"nested":       {"BEGIN:VCALENDAR\n" + strings.Repeat("BEGIN:X\n", 60_000) + "END:VCALENDAR", "not valid"},
 	"long rule":    {file("DTSTART:20270101|RRULE:FREQ=DAILY;BYMONTH=" + strings.Repeat("1,", 250_000) + "1"), "too long"},
 	"long line":    {file("DTSTART" + strings.Repeat(";A=b", 120_000) + ":x"), "at most 16 parameters"},
@@ -203,24 +204,27 @@ func TestRefusedFiles(t *testing.T) {
 		whole + "BEGIN:VEVENT\n" + whole:                  "outside BEGIN:VCALENDAR",
 		whole[:50] + "\n" + whole:                         "not valid",
 		file("DTSTART;tzid=Mars/Olympus:20270302T090000"): "unknown time zone",
-		file("UID:a|DTSTART:20270302", "UID:a|RECURRENCE-ID:soon|DTSTART:20270303"): `RECURRENCE-ID: "SOON" is not a date`,
-		"https://example.com/holidays.ics":                                          "starts with BEGIN:VCALENDAR",
-		whole + strings.Repeat("\n", maxICSBytes):                                   "513 KiB, over the limit",
-		file("SUMMARY:Sale"):                                                        `"Sale": it has no start`,
-		file("UID:u1|DTSTART:20270230"):                                             `"u1": DTSTART: "20270230" is not a date`,
-		file("DTSTART:20270302|DTEND:20270301"):                                     "ends before",
-		file("DTSTART:20270302|DURATION:-P1D"):                                      "not a duration",
-		file("DTSTART;TZID=Europe/Berln:20270302T090000"):                           `"Europe/Berlin"`,
-		file("DTSTART;TZID=Local:20270302T090000"):                                  "depend on the machine",
-		file("DTSTART:20270302|RRULE:FREQ=SECONDLY"):                                "more often than daily",
-		file("DTSTART:20270302|RRULE:FREQ=HOURLY;COUNT=2"):                          "more often than daily",
-		file("DTSTART:20270302T090000|RRULE:FREQ=DAILY;BYMINUTE=0,1"):               "more often than daily",
-		file("DTSTART:20270302|RRULE:FREQ=YEARLY;BYMONTH=13"):                       "bymonth must be",
-		file("DTSTART:20270302|RRULE:FREQ=YEARLY;BYEASTER=999"):                     "RFC 5545",
-		file("DTSTART:20270302|RRULE:FREQ=MONTHLY;BYDAY=53MO"):                      "never occurs",
-		file("DTSTART:20270302|RRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO"):               "never recurs",
-		file("DTSTART:20270302|DURATION:P400D|RRULE:FREQ=DAILY"):                    "366 days",
-		file("DTSTART:20270302|EXRULE:FREQ=DAILY"):                                  "EXDATE",
+		file("UID:a|DTSTART:20270302", "UID:a|RECURRENCE-ID:soon|DTSTART:20270303"):                              `RECURRENCE-ID: "SOON" is not a date`,
+		withZone("", startInZone+"20270327T023000"):                                                              "no STANDARD part",
+		withZone(strings.Replace(berlin, "+0200", "+2300", 1), startInZone+"20270327T023000"):                    `"+2300" is not an offset`,
+		withZone(strings.Replace(berlin, "-1SU;BYMONTH=3", "-1MO;BYMONTH=10", 1), startInZone+"20270327T023000"): "twice within a week",
+		"https://example.com/holidays.ics":                                                                       "starts with BEGIN:VCALENDAR",
+		whole + strings.Repeat("\n", maxICSBytes):                                                                "513 KiB, over the limit",
+		file("SUMMARY:Sale"):                                          `"Sale": it has no start`,
+		file("UID:u1|DTSTART:20270230"):                               `"u1": DTSTART: "20270230" is not a date`,
+		file("DTSTART:20270302|DTEND:20270301"):                       "ends before",
+		file("DTSTART:20270302|DURATION:-P1D"):                        "not a duration",
+		file("DTSTART;TZID=Europe/Berln:20270302T090000"):             `"Europe/Berlin"`,
+		file("DTSTART;TZID=Local:20270302T090000"):                    "depend on the machine",
+		file("DTSTART:20270302|RRULE:FREQ=SECONDLY"):                  "more often than daily",
+		file("DTSTART:20270302|RRULE:FREQ=HOURLY;COUNT=2"):            "more often than daily",
+		file("DTSTART:20270302T090000|RRULE:FREQ=DAILY;BYMINUTE=0,1"): "more often than daily",
+		file("DTSTART:20270302|RRULE:FREQ=YEARLY;BYMONTH=13"):         "bymonth must be",
+		file("DTSTART:20270302|RRULE:FREQ=YEARLY;BYEASTER=999"):       "RFC 5545",
+		file("DTSTART:20270302|RRULE:FREQ=MONTHLY;BYDAY=53MO"):        "never occurs",
+		file("DTSTART:20270302|RRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO"): "never recurs",
+		file("DTSTART:20270302|DURATION:P400D|RRULE:FREQ=DAILY"):      "366 days",
+		file("DTSTART:20270302|EXRULE:FREQ=DAILY"):                    "EXDATE",
 	}
 	for _, hostile := range hostileFiles {
 		cases[hostile[0]] = hostile[1]
@@ -279,6 +283,7 @@ func FuzzFile(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Add(string(company))
+	f.Add(withZone(berlin, startInZone+"20270327T023000|DURATION:P1D|RRULE:FREQ=WEEKLY"))
 	f.Add(strings.ToLower(string(company)))
 	zone := mustZone(f, "Australia/Lord_Howe")
 	f.Fuzz(func(t *testing.T, text string) {
