@@ -60,3 +60,20 @@ func TestTheDefaultNamespaceMayBeWrittenOut(t *testing.T) {
 		t.Errorf("got %v", targets)
 	}
 }
+
+func TestWhatImportPrintsMayStandBesideItsInput(t *testing.T) {
+	edited := 0
+	eachCase(t, func(t *testing.T, c testCase) {
+		original, printed := c.stdin, tidetable(c.stdin, "import", "-f", c.path).stdout
+		if strings.Count("\n"+printed, "\napiVersion: ") == strings.Count("\n"+printed, "\napiVersion: tidetable.dev/") {
+			return
+		}
+		edited++
+		for _, c.stdin = range []string{original + "\n---\n" + printed, printed + "\n---\n" + original} {
+			checkPlan(t, c)
+		}
+	})
+	if edited == 0 {
+		t.Error("import edits no object of any case")
+	}
+}

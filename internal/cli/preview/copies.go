@@ -36,6 +36,26 @@ func (p *Preview) refOf(doc *manifest.Document) object.Ref {
 	return ref
 }
 
+// withoutImported drops another tool's object if all that import prints for it is given too, its own edited copy included.
+func (p *Preview) withoutImported(docs []*manifest.Document, importOptions importer.Options) []*manifest.Document {
+	_, differing := manifest.Distinct(docs, p.refOf)
+	if len(differing) == 0 {
+		return docs
+	}
+	given, imported := lo.GroupBy(docs, p.refOf), sets.New[*manifest.Document]()
+	for _, doc := range slices.Concat(differing...) {
+		edited, made := lo.FilterReject(convert(doc, importOptions).Output, func(d *manifest.Document, _ int) bool { return p.refOf(d) == p.refOf(doc) })
+		if len(edited) == 1 && !lo.EveryBy(given[p.refOf(doc)], edited[0].Differs) && lo.EveryBy(made, func(d *manifest.Document) bool { return given[p.refOf(d)] != nil }) {
+			imported.Insert(doc)
+		}
+	}
+	return slices.DeleteFunc(docs, imported.Has)
+}
+
+func convert(doc *manifest.Document, importOptions importer.Options) importer.Result {
+	return importer.Convert([]*manifest.Document{doc}, importOptions)
+}
+
 // refuseDifferingCopies refuses each object that is given in different ways, if the answer could depend on which counts.
 // It follows the plan, since TargetKinds say which kinds have no namespace, and sources which objects matter.
 func (p *Preview) refuseDifferingCopies(docs []*manifest.Document, importOptions importer.Options) {
@@ -51,7 +71,7 @@ func (p *Preview) refuseDifferingCopies(docs []*manifest.Document, importOptions
 		}
 	}
 	imported := func(doc *manifest.Document) bool {
-		converted := importer.Convert([]*manifest.Document{doc}, importOptions)
+		converted := convert(doc, importOptions)
 		return len(converted.Output)+len(converted.Findings) > 0
 	}
 	for _, copies := range differing {

@@ -75,6 +75,7 @@ func Files(paths []string, stdin io.Reader, o Options, importOptions importer.Op
 	}
 	importOptions.Namespace = o.Namespace
 	p := newPreview(o, false)
+	docs = p.withoutImported(docs, importOptions)
 	distinct, _ := manifest.Distinct(docs, p.refOf)
 	converted := importer.Convert(distinct, importOptions)
 	p.Findings = append(findings, converted.Findings...)
