@@ -20,6 +20,9 @@ func parseICS(text string, work *workCounter) ([]component, error) {
 		return nil, fmt.Errorf("is %d KiB, over the limit of %d KiB; export a shorter range of dates", (len(text)+1023)>>10, maxICSBytes>>10)
 	}
 	text = strings.TrimSpace(strings.TrimPrefix(text, byteOrderMark))
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n") // as old Macs end lines
+	}
 	if upper := strings.ToUpper(text); !strings.HasPrefix(upper, "BEGIN:VCALENDAR") {
 		return nil, fmt.Errorf("starts with %.30q; give the text of an .ics file, which starts with BEGIN:VCALENDAR", text)
 	} else if !strings.HasSuffix(upper, "\nEND:VCALENDAR") {

@@ -86,7 +86,7 @@ func TestEvents(t *testing.T) {
 	for _, c := range eventCases {
 		clean := file(c.events...)
 		saved := "\ufeff" + strings.NewReplacer("\n", "\r\n", "2027", "20\r\n 27").Replace(clean) + "\r\n"
-		for _, text := range []string{clean, saved, strings.ToLower(clean)} {
+		for _, text := range []string{clean, saved, strings.ToLower(clean), strings.ReplaceAll(saved, "\r\n", "\r")} {
 			calendar := mustCompile(t, spec{ICS: text})
 			var got []string
 			for _, in := range calendar.In(tokyo).Intervals(newYear(2027), newYear(2028)) {
