@@ -19,7 +19,7 @@ import (
 // These are the ways round whatever is not built here.
 const (
 	pipeKustomize = "pipe the output of `kubectl kustomize` to -f -"
-	pipeWithHelm  = "Helm is never run; pipe the output of `kubectl kustomize --enable-helm` to -f -"
+	pipeWithHelm  = "charts are never rendered; pipe the output of `kubectl kustomize --enable-helm` to -f -"
 	pipeWithExec  = "plugins are never run; pipe the output of `kustomize build --enable-alpha-plugins` to -f -"
 )
 

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -47,7 +46,7 @@ func (l *loader) list(name string) error {
 	switch at.name = name; {
 	case l.listIfTemplate(at):
 	case info.IsDir():
-		return l.walk(at)
+		return l.walk(at, true, nil, nil)
 	default:
 		f := &file{place: at, named: true}
 		if k := l.kustomizationIn(given.join("..").resolved()); k.isAt(at) {
@@ -59,39 +58,43 @@ func (l *loader) list(name string) error {
 }
 
 // walk lists a folder's files. Those beneath a kustomization get it as their owner. Other kustomizations stand by
-// themselves, unless the folder is one: it then gives just what kubectl kustomize does.
-func (l *loader) walk(root place) error {
-	owners := map[string]*kustomization{}
-	return fs.WalkDir(os.DirFS(root.path), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return fmt.Errorf("%s: %w", root.name, err)
-		}
-		at, base, parent := root.join(name), entry.Name(), filepath.Dir(name)
-		hidden := name != "." && strings.HasPrefix(base, ".")
-		switch {
-		case entry.IsDir() && hidden:
-			return fs.SkipDir
+// themselves, unless the folder that -f names is one, top: it then gives just what kubectl kustomize does.
+func (l *loader) walk(folder place, named bool, owner, top *kustomization) error {
+	entries, err := os.ReadDir(folder.path)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(entries, isKustomizationFile) {
+		owner = cmp.Or(l.kustomizationIn(folder), owner)
+	}
+	if named {
+		top = owner
+	}
+	for _, entry := range entries {
+		switch at := folder.join(entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."):
 		case entry.IsDir() && isTemplates(at.path):
-			l.charts = append(l.charts, chart{name: filepath.Dir(at.name), named: parent == "."})
-			return fs.SkipDir
+			l.charts = append(l.charts, chart{name: folder.name, named: named})
 		case entry.IsDir():
-			owners[filepath.Clean(name)] = cmp.Or(l.kustomizationIn(at), owners[parent])
-		case !hidden && mayBeManifest(base):
+			if err := l.walk(at, false, owner, top); err != nil {
+				return err
+			}
+		case slices.Contains(extensions, strings.ToLower(filepath.Ext(at.name))) || isKustomizationFile(entry):
 			if entry.Type()&fs.ModeSymlink != 0 {
 				at = at.resolved()
 			}
-			f := &file{place: at, owner: owners[parent]}
-			if f.owner.isAt(at) {
-				f.kustomization, f.owner, f.named = f.owner, owners["."], parent == "."
+			if owner.isAt(at) {
+				l.listFile(&file{place: at, named: named, kustomization: owner, owner: top})
+			} else {
+				l.listFile(&file{place: at, owner: owner})
 			}
-			l.listFile(f)
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
-func mayBeManifest(name string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) || slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
+func isKustomizationFile(entry fs.DirEntry) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name())
 }
 
 // listFile keeps each file once. It has an owner only if every -f that reaches it finds one.
