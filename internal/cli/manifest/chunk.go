@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tidetable.dev/tidetable/internal/engine/problem"
@@ -97,7 +98,9 @@ func (c *chunk) add(data []byte, at location, node *yaml.Node, list header) {
 		doc.Line = c.lineOf(node)
 	}
 	var problems problem.List
-	switch {
+	switch meant := meantKind(h.Kind); {
+	case meant != h.Kind && h.looksLikeManifest():
+		problems.Refuse(field.NewPath("kind"), "%q cannot be a kind; write %s", h.Kind, meant)
 	case h.APIVersion != "" && h.Kind != "" && !doc.GVK.GroupVersion().Empty():
 		c.docs = append(c.docs, doc)
 	case !h.looksLikeManifest():
@@ -108,6 +111,16 @@ func (c *chunk) add(data []byte, at location, node *yaml.Node, list header) {
 		problems.Refuse(field.NewPath("apiVersion"), "must be a group and a version, as in apiVersion: tidetable.dev/v1alpha1")
 	}
 	c.findings = append(c.findings, doc.Findings(problems)...)
+}
+
+var mistypedKind = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9]*)[.,;\s]*$`)
+
+// meantKind undoes full-width letters and a stray full stop, with which a workload would pass for an unrelated object.
+func meantKind(kind string) string {
+	if m := mistypedKind.FindStringSubmatch(norm.NFKC.String(kind)); m != nil {
+		return m[1]
+	}
+	return kind
 }
 
 // maxListDepth limits lists within lists, since each level decodes the same bytes again.

@@ -177,6 +177,15 @@ func TestBadDocumentsAreRefusedAlone(t *testing.T) {
 	}
 }
 
+func TestAMistypedKindIsRefused(t *testing.T) {
+	for kind, refused := range map[string]bool{"Deployment.": true, "Ｄｅｐｌｏｙｍｅｎｔ": true, "Deployment": false, "${KIND}": false} {
+		_, findings := loadText(t, strings.Replace(deployment("web", 1), "Deployment", kind, 1))
+		if strings.HasSuffix(strings.Join(findings, ""), "cannot be a kind; write Deployment") != refused {
+			t.Errorf("%s: got %q", kind, findings)
+		}
+	}
+}
+
 func TestOversizedFileIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "big.yaml")
 	if err := os.WriteFile(path, nil, 0o644); err != nil {
