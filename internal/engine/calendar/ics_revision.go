@@ -32,22 +32,33 @@ type revision struct {
 
 func (c component) revision() revision {
 	sequence, _ := strconv.Atoi(c.text(ical.ComponentPropertySequence))
-	return revision{sequence, c.text(ical.ComponentPropertyDtstamp), c.text(ical.ComponentPropertyLastModified)}
+	return revision{max(sequence, 0), c.text(ical.ComponentPropertyDtstamp), c.text(ical.ComponentPropertyLastModified)}
 }
 
 func (r revision) compare(other revision) int {
 	return cmp.Or(cmp.Compare(r.sequence, other.sequence), strings.Compare(r.stamp, other.stamp), strings.Compare(r.modified, other.modified))
 }
 
-// latest returns the components of the latest revision. There may be several, since some feeds give many events one UID.
+// latest returns the components that no later revision replaces. Some feeds give all their events one UID, so within
+// a SEQUENCE only a component of the same name or the same start is a revision.
 func latest(components []component) []component {
 	if len(components) < 2 {
 		return components
 	}
 	revisions := lo.Map(components, func(c component, _ int) revision { return c.revision() })
-	last := slices.MaxFunc(revisions, revision.compare)
-	return lo.Filter(components, func(_ component, i int) bool { return revisions[i] == last })
+	byName, byStart := map[string]revision{}, map[string]revision{}
+	for i, c := range components {
+		name, start := c.name(), c.text(ical.ComponentPropertyDtStart)
+		byName[name], byStart[start] = revisions[i].orLater(byName[name]), revisions[i].orLater(byStart[start])
+	}
+	sequence := slices.MaxFunc(revisions, revision.compare).sequence
+	return lo.Filter(components, func(c component, i int) bool {
+		r := revisions[i]
+		return r.sequence == sequence && r == byName[c.name()] && r == byStart[c.text(ical.ComponentPropertyDtStart)]
+	})
 }
+
+func (r revision) orLater(other revision) revision { return lo.Ternary(other.compare(r) > 0, other, r) }
 
 // withoutCancelled drops the cancelled components of one revision, and those that start when one of them does.
 func withoutCancelled(components []component) []component {
@@ -97,7 +108,7 @@ func (b *builder) latestInstances(components []component, series component) []in
 	})
 	seriesName := series.name()
 	return lo.Map(occurrences, func(revisions []component, _ int) instance {
-		c := lo.LastOrEmpty(latest(revisions))
+		c := lo.MaxBy(revisions, func(a, b component) bool { return a.revision().compare(b.revision()) >= 0 })
 		name := cmp.Or(c.name(), seriesName)
 		return instance{c, c.GetProperty(ical.ComponentPropertyRecurrenceId), name, c.revision().sequence, !c.cancelled() && b.keeps(name)}
 	})
