@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
+	"time"
 
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -65,6 +66,10 @@ func (p fieldRef) index(i int) fieldRef { return fieldRef{p.doc, p.path.Index(i)
 
 func specOf(doc *manifest.Document) fieldRef { return fieldRef{doc, specPath} }
 
+func annotationOf(doc *manifest.Document, name string) fieldRef {
+	return fieldRef{doc, annotationsPath.Key(name)}
+}
+
 func (c *conversion) warn(at fieldRef, format string, args ...any) {
 	var problems problem.List
 	problems.Warn(at.path, format, args...)
@@ -88,17 +93,19 @@ type kubeObject[Spec any] struct {
 	Status     json.RawMessage   `json:"status,omitempty"`
 }
 
-// decode warns of each key that would be dropped because the importer does not know it.
-func decode[Spec any](c *conversion, doc *manifest.Document) (*kubeObject[Spec], bool) {
-	var object kubeObject[Spec]
-	problems := doc.DecodeLenient(&object)
-	for i, p := range problems {
-		if p.Warning {
-			problems[i].Message = "not imported: " + p.Message
-		}
+// compile returns a span's window. If it is not valid, the refusal names the old tool's field, and the window is empty.
+func (c *conversion) compile(at fieldRef, span v1alpha1.Span) window.Window {
+	compiled, problems := window.Compile([]window.Spec{{When: when(span), Path: specPath}}, window.Env{Zone: time.UTC})
+	if p, refused := lo.Find(problems, func(p problem.Problem) bool { return !p.Warning }); refused {
+		c.refuse(at, "%s", p.Message)
+		return window.Fixed(nil)
 	}
-	c.findings = append(c.findings, doc.Findings(problems)...)
-	return &object, !problems.Refused()
+	return compiled[0]
+}
+
+// checkCron refuses a cron that Tidetable cannot read.
+func (c *conversion) checkCron(at fieldRef, text string) {
+	c.compile(at, v1alpha1.Span{Cron: text, Duration: "1m"})
 }
 
 // zone checks a zone's name. The default is the zone of the old controller.

@@ -78,14 +78,9 @@ func periodEdges(down, up []v1alpha1.Span, from, until time.Time) []edge {
 }
 
 func weeklyPeriods(down, up []v1alpha1.Span) times {
-	var t times
-	var intervals []window.Interval
-	for _, i := range asleepBetween(periodEdges(down, up, sampleMonday.Add(-week), sampleMonday.Add(2*week))) {
-		if !i.Start.Before(sampleMonday) && i.Start.Before(sampleMonday.Add(week)) {
-			intervals = append(intervals, i)
-		}
-		t.always = t.always || i.Start.Before(sampleMonday) && i.End.IsZero()
-	}
+	intervals := asleepBetween(periodEdges(down, up, sampleMonday.Add(-week), sampleMonday.Add(2*week)))
+	t := times{always: slices.ContainsFunc(intervals, func(i window.Interval) bool { return i.Start.Before(sampleMonday) && i.End.IsZero() })}
+	intervals = inSampleWeek(intervals)
 	if span := asDuring(intervals); span.During != "" {
 		t.spans = []v1alpha1.Span{span}
 	} else {

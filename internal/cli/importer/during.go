@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
@@ -67,13 +69,14 @@ func intervalsOf(w *v1alpha1.Window) []window.Interval {
 	if problems.Refused() || compiled[0].Density() > maxDensity {
 		return nil
 	}
-	var intervals []window.Interval
-	for _, i := range compiled[0].Intervals(sampleMonday.Add(-time.Minute), sampleMonday.Add(2*week)) {
-		if !i.Start.Before(sampleMonday) && i.Start.Before(sampleMonday.Add(week)) {
-			intervals = append(intervals, i)
-		}
-	}
-	return intervals
+	return inSampleWeek(compiled[0].Intervals(sampleMonday.Add(-time.Minute), sampleMonday.Add(2*week)))
+}
+
+// inSampleWeek returns the intervals that start within the week of sampleMonday.
+func inSampleWeek(intervals []window.Interval) []window.Interval {
+	return lo.Filter(intervals, func(i window.Interval, _ int) bool {
+		return !i.Start.Before(sampleMonday) && i.Start.Before(sampleMonday.Add(week))
+	})
 }
 
 // asDuring returns a week's intervals as one `during`, inverted if need be, or an empty span.
