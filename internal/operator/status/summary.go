@@ -7,6 +7,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/object"
+	"tidetable.dev/tidetable/internal/engine/plan"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/operator/cache"
 	"tidetable.dev/tidetable/internal/operator/queue"
@@ -105,6 +106,12 @@ func (t *Tracker) sum(key source.Key, s cache.Source, keys []object.Ref, since t
 	return sum, stale
 }
 
+// onlyExempts reports whether a Schedule only gives its target the original values, and so has nothing to do while that is absent.
+func (sum *Summary) onlyExempts() bool {
+	return sum.State == source.InEffect && !sum.Override && len(sum.Rules) > 0 &&
+		!slices.ContainsFunc(sum.Rules, func(rule *plan.Rule) bool { return !plan.OnlyOriginal(rule.Set) })
+}
+
 // add counts one target, whose main object may be nil.
 func (sum *Summary) add(ref object.Ref, report *Report, main *object.Object) {
 	note := func(list *[]string, message string) {
@@ -124,7 +131,11 @@ func (sum *Summary) add(ref object.Ref, report *Report, main *object.Object) {
 		sum.Skipped.Objects = append(sum.Skipped.Objects, v1alpha1.SkippedObject{Object: ref.Qualified(), Reason: v1alpha1.SkipGuarded, Message: report.Guard})
 	}
 	if report.Missing {
-		note(&sum.missing, ref.Qualified()+" does not exist")
+		absent := &sum.missing
+		if sum.onlyExempts() {
+			absent = &sum.warnings
+		}
+		note(absent, ref.Qualified()+" does not exist")
 		return
 	}
 	if report.Fighting {

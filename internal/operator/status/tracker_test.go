@@ -80,6 +80,7 @@ func TestConditions(t *testing.T) {
 		{named(), nil, Report{Failure: "denied", Obstacle: "paused"}, "Ready:WriteFailed"},
 		{named(), nil, Report{Obstacle: "paused"}, "Ready:Obstructed"},
 		{named(), nil, Report{Missing: true}, "Ready:TargetMissing"},
+		{build.Schedule("s").Target("Deployment", "web").Default(build.Original()), nil, Report{Missing: true}, "Ready:Fine Warning:CheckTheSpec"},
 		{named(), nil, Report{FrozenBy: fixture.Source(all())}, "Ready:OtherSourceUnknown"},
 		{named(), nil, Report{Fighting: true}, "Ready:Fighting Contested:Fighting"},
 		{named(), nil, Report{GitOpsAdvice: "ignore it"}, "Ready:Fine Contested:GitOpsOwner"},
