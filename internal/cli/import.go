@@ -7,11 +7,13 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/internal/cli/importer"
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/cli/preview"
 	"tidetable.dev/tidetable/internal/engine/kinds"
+	"tidetable.dev/tidetable/internal/kube"
 )
 
 func newImportCommand(app *app) *cobra.Command {
@@ -73,14 +75,27 @@ func (in *input) convert(ctx context.Context) (importer.Result, error) {
 		if kinds.Builtin.ClusterScoped(gvk.GroupKind()) && namespace != "" {
 			continue
 		}
-		listed, err := preview.List(ctx, c, gvk, namespace)
+		listed, err := listServed(ctx, c, gvk, namespace)
 		switch {
 		case apierrors.IsForbidden(err) && !in.importOptions.Needs(gvk):
-			in.logf("warning: you may not read the kind %s, so a downscaler's annotations on it are not imported", gvk.Kind)
+			in.logf("warning: you may not read the kind %s, so any schedule in it is left out", gvk.Kind)
 		case err != nil && !meta.IsNoMatchError(err):
 			return importer.Result{}, fmt.Errorf("cannot read the %s objects, and an import without them could be wrong: %w", gvk.Kind, err)
 		}
 		docs = append(docs, listed...)
 	}
+	in.importOptions.Now = in.clock.Now()
 	return importer.Convert(docs, in.importOptions), nil
+}
+
+// listServed reads a kind that has no version in the one that the cluster prefers.
+func listServed(ctx context.Context, c *kube.Client, gvk schema.GroupVersionKind, namespace string) ([]*manifest.Document, error) {
+	if gvk.Version == "" {
+		mapping, err := c.RESTMapper().RESTMapping(gvk.GroupKind())
+		if err != nil {
+			return nil, err
+		}
+		gvk = mapping.GroupVersionKind
+	}
+	return preview.List(ctx, c, gvk, namespace)
 }

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/window"
 )
 
 var cronHPAKind = schema.GroupVersionKind{Group: "autoscaling.alibabacloud.com", Version: "v1beta1", Kind: "CronHorizontalPodAutoscaler"}
@@ -69,12 +71,32 @@ func (c *conversion) cronHPA(docs []*manifest.Document) {
 	if len(firings) == 0 {
 		c.refuse(specOf(docs[0]).child("jobs"), "has no jobs; add one, or delete the object")
 	}
+	c.suspendPastDates(firings)
 	base.importedFrom = docs
 	c.scheduleFirings(base, firings)
 }
 
+// suspendPastDates keeps a @date that has passed from taking effect at the switch. Beside a job that recurs it may stay:
+// it then holds only if it is the latest firing, and so is what CronHPA wrote last.
+func (c *conversion) suspendPastDates(firings []firing) {
+	zone, err := window.Zone(c.ControllerZone)
+	if err != nil {
+		return
+	}
+	recurs := slices.ContainsFunc(firings, func(f firing) bool { return !f.suspend && f.date.IsZero() })
+	for i, f := range firings {
+		if f.date.IsZero() || f.date.Format(time.DateTime) > c.Now.In(zone).Format(time.DateTime) {
+			continue
+		}
+		firings[i].suspend = !recurs
+		c.warn(f.origin.child("schedule"), "the date has passed, so its rule %s; CronHPA reads no year, so if the job is meant for the next such day, change the rule's dates",
+			lo.Ternary(recurs, "holds only until another job has fired", "is suspended, and the count stays as it is"))
+	}
+}
+
 func (c *conversion) cronHPAFiring(at fieldRef, job cronHPAJob) firing {
-	f := firing{origin: at.child("schedule"), name: cmp.Or(job.Name, "job"), set: v1alpha1.Settings{Replicas: job.TargetSize}}
+	schedule := at.child("schedule")
+	f := firing{origin: at, name: cmp.Or(job.Name, "job"), set: v1alpha1.Settings{Replicas: job.TargetSize}}
 	f.when.TimeZone = c.zone(at, "")
 	if job.TargetSize == nil {
 		c.refuse(at, "a job needs a targetSize, as in targetSize: 3")
@@ -84,19 +106,23 @@ func (c *conversion) cronHPAFiring(at fieldRef, job cronHPAJob) firing {
 	case word == "@date":
 		t, err := time.Parse(time.DateTime, strings.TrimSpace(rest))
 		if err != nil {
-			c.refuse(f.origin, `%q is not a date; write it as in "@date 2027-10-27 21:54:00"`, rest)
+			c.refuse(schedule, `%q is not a date; write it as in "@date 2027-10-27 21:54:00"`, rest)
 		}
+		f.date = t
 		seconds, f.when.At, f.when.Dates = fmt.Sprint(t.Second()), t.Format("4 15 * * *"), []string{t.Format(time.DateOnly)}
 	case word == "@every":
-		f.when.At = c.everyAsCron(f.origin, rest)
+		f.when.At = c.everyAsCron(schedule, rest)
 	case strings.HasPrefix(word, "@"):
 		f.when.At = word
 	default:
-		fields := c.sixFields(f.origin, job.Schedule)
+		fields := c.sixFields(schedule, job.Schedule)
 		seconds, f.when.At = fields[0], strings.Join(fields[1:], " ")
 	}
+	if !c.refused() {
+		c.checkCron(schedule, f.when.At)
+	}
 	if strings.Trim(seconds, "0") != "" {
-		c.warn(f.origin, "the seconds (%s) are not imported: the job takes effect at the start of its minute", seconds)
+		c.warn(schedule, "the seconds (%s) are not imported: the job takes effect at the start of its minute", seconds)
 	}
 	if job.RunOnce && f.when.Dates == nil {
 		f.suspend = true
@@ -145,6 +171,7 @@ func (c *conversion) excludedDays(at fieldRef, crons []string) []v1alpha1.Span {
 		if t, err := time.Parse("2 1 *", days); err == nil {
 			dates = append(dates, t.Format("01-02"))
 		} else {
+			c.checkCron(at.index(i), "0 0 "+days)
 			spans = append(spans, v1alpha1.Span{Cron: "0 0 " + days, Duration: "1d"})
 		}
 	}

@@ -21,6 +21,7 @@ import (
 var (
 	specPath        = field.NewPath("spec")
 	annotationsPath = field.NewPath("metadata", "annotations")
+	ownersPath      = field.NewPath("metadata", "ownerReferences")
 )
 
 // conversion is the import of one object, or of a few that belong together. If any part is refused, none of it is output.

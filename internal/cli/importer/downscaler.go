@@ -13,9 +13,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
-	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/plan"
-	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
 // annotated is a workload or a Namespace, as a downscaler sees it.
@@ -83,23 +81,22 @@ func (c *conversion) readAnnotations(doc *manifest.Document) (*annotated, scope)
 		}
 	}
 	settings := scope{}
-	for _, annotation := range slices.Sorted(maps.Keys(object.Metadata.Annotations)) {
-		name, ok := strings.CutPrefix(annotation, downscalerPrefix)
-		if !ok {
+	c.warnOfUnknownAnnotations(doc, object.Metadata.Annotations, strings.TrimSuffix(downscalerPrefix, "/"), downscalerAnnotations)
+	for _, annotation := range downscalerAnnotations {
+		value, given := object.Metadata.Annotations[annotation]
+		if !given {
 			continue
 		}
-		s := setting{strings.TrimSpace(object.Metadata.Annotations[annotation]), fieldRef{doc, annotationsPath.Key(annotation)}}
-		switch {
+		s := setting{strings.TrimSpace(value), annotationOf(doc, annotation)}
+		switch name := strings.TrimPrefix(annotation, downscalerPrefix); {
 		case strings.Count(s.value, ",") >= maxSpans:
 			c.refuse(s.at, "lists more than %d time spans; move dates into a Calendar", maxSpans)
-		case slices.Contains(readKeys, name):
-			settings[name] = s
-		case name == "grace-period":
+		case name == keyGracePeriod:
 			c.warn(s.at, "not imported: a new workload follows its Schedule at once; `tidetable wake` keeps it up for a while")
-		case problem.Closest(name, readKeys) != "":
-			c.warn(s.at, "not imported: no downscaler reads it; did you mean %s%s?", downscalerPrefix, problem.Closest(name, readKeys))
-		default:
-			c.warn(s.at, "not imported: a Schedule has nothing like it")
+		case name == keyScaleChildren:
+			c.warn(s.at, "not imported: a Schedule changes only its target, so what that owns, such as a CronJob's running Jobs, follows its controller")
+		case name != keyOriginalPause:
+			settings[name] = s
 		}
 	}
 	return &object, settings
@@ -114,23 +111,19 @@ func (c *conversion) downscaledWorkload(doc *manifest.Document, kind *downscaler
 	delete(settings, keyOriginal)
 	// An object that is asleep shows that the downscaler handles its kind.
 	handled := c.handles(kind, object.Metadata.Annotations) || saved.given()
-	controlled := metav1.GetControllerOfNoCopy(&object.Metadata) != nil
-	if controlled && kind.inheritsAnnotations {
+	controller := metav1.GetControllerOfNoCopy(&object.Metadata)
+	if controller != nil && slices.Contains(kind.inheritsFrom, controller.Kind) {
 		c.findings = nil
 		return
 	}
 	if len(settings) == 0 && (ns.done || !handled) {
 		return
 	}
-	if controlled && (kind.goOnly || kind.shortLived) { // GoKubeDownscaler skips it too
-		if len(settings) > 0 {
-			c.warn(at, "not imported: a controller owns it; schedule its owner instead")
-		}
-		c.warnIfLeftAsleep(saved)
-		return
-	}
 	if !handled && len(c.included) > 0 {
 		c.warn(at, "not imported: --downscaler-kinds does not cover this %s", doc.GVK.Kind)
+		return
+	}
+	if len(settings) > 0 && c.followsScaledObject(doc) {
 		return
 	}
 
@@ -138,8 +131,11 @@ func (c *conversion) downscaledWorkload(doc *manifest.Document, kind *downscaler
 	if len(settings) > 0 {
 		down = c.downtimeOf(at, append([]scope{settings}, ns.scopes...)...)
 	}
+	if len(down.windows) > 0 && c.leftAlone(doc, kind, object, settings) {
+		down = downtime{}
+	}
 	down = c.downtimeFor(at, kind, down)
-	selected := ns.selectors[doc.GVK.Kind] != nil && object.Metadata.Labels[v1alpha1.ExcludeLabel] != "true" && !controlled
+	selected := ns.selectors[doc.GVK.Kind] != nil && object.Metadata.Labels[v1alpha1.ExcludeLabel] != "true" && controller == nil
 	c.warnIfCannotWake(doc, kind, saved)
 	if len(down.windows) == 0 {
 		c.warnIfNeverAsleep(settings)
@@ -284,19 +280,25 @@ func (c *conversion) addDownscalerSteps(doc *manifest.Document, object *annotate
 	c.addStep(finish, "Uninstall the downscaler.")
 }
 
-// unsupportedDownscaling warns of annotations on the kinds that Tidetable can schedule and no downscaler can.
+// unsupportedDownscaling warns of annotations on the kinds that no downscaler handles.
 func (in *input) unsupportedDownscaling() []*conversion {
-	var docs []*manifest.Document
-	for _, kind := range kinds.Builtin {
-		if findDownscalerKind(kind.GroupKind()) == nil {
-			docs = append(docs, in.pending(kind.GroupVersionKind, downscalerPrefix)...)
-		}
-	}
+	docs := lo.Filter(in.docs, func(doc *manifest.Document, _ int) bool {
+		kind := doc.GVK.GroupKind()
+		return mentions(doc, downscalerPrefix) && kind != namespaceKind.GroupKind() && findDownscalerKind(kind) == nil && !hasController(doc)
+	})
 	return convertEach(in, docs, func(c *conversion, doc *manifest.Document) {
-		object, settings := (&conversion{input: in}).readAnnotations(doc)
-		delete(settings, keyExclude)
-		if len(settings) > 0 && metav1.GetControllerOfNoCopy(&object.Metadata) == nil {
-			c.warn(fieldRef{doc, annotationsPath}, "not imported: neither downscaler handles the kind %s, so these did nothing; to schedule it, write a Schedule", doc.GVK.GroupKind())
+		var object metav1.PartialObjectMetadata
+		doc.Decode(&object)
+		for _, name := range slices.Sorted(maps.Keys(object.Annotations)) {
+			switch key, ok := strings.CutPrefix(name, downscalerPrefix); {
+			case !ok || key == keyOriginal || key == keyExclude:
+			case key == keyForceUp && doc.GVK.Kind == "Pod":
+				c.warn(annotationOf(doc, name), "not imported: %s", podKeepsAllUp)
+			default:
+				c.warn(annotationOf(doc, name), "not imported: neither downscaler handles the kind %s, so this did nothing; to schedule it, write a Schedule", doc.GVK.GroupKind())
+			}
 		}
 	})
 }
+
+const podKeepsAllUp = "py-kube-downscaler keeps every workload up while a Pod with downscaler/force-uptime runs; use `tidetable wake`, or an Override with whileJob"

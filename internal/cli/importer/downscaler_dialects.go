@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -18,24 +17,31 @@ const downscalerPrefix = "downscaler/"
 
 // The downscalers' annotations, without their prefix.
 const (
-	keyUptime         = "uptime"
-	keyDowntime       = "downtime"
-	keyUpPeriod       = "upscale-period"
-	keyDownPeriod     = "downscale-period"
-	keyForceUp        = "force-uptime"
-	keyForceDown      = "force-downtime"
-	keyExclude        = "exclude"
-	keyExcludeUntil   = "exclude-until"
-	keyPythonReplicas = "downtime-replicas"
-	keyGoReplicas     = "downscale-replicas"
-	keyOriginal       = "original-replicas"
-	keyWeekframe      = "weekframe" // only a default
+	keyUptime          = "uptime"
+	keyDowntime        = "downtime"
+	keyUpPeriod        = "upscale-period"
+	keyDownPeriod      = "downscale-period"
+	keyForceUp         = "force-uptime"
+	keyForceDown       = "force-downtime"
+	keyExclude         = "exclude"
+	keyExcludeUntil    = "exclude-until"
+	keyPythonReplicas  = "downtime-replicas"
+	keyGoReplicas      = "downscale-replicas"
+	keyOriginal        = "original-replicas"
+	keyUpscaleExcluded = "upscale-excluded"
+	keyGracePeriod     = "grace-period"
+	keyScaleChildren   = "scale-children"
+	keyOriginalPause   = "original-pause-replicas" // repeats original-replicas
+	keyWeekframe       = "weekframe"               // only a default
 )
 
 var (
 	timeKeys  = []string{keyUptime, keyDowntime, keyUpPeriod, keyDownPeriod}
 	forceKeys = []string{keyForceUp, keyForceDown}
-	readKeys  = slices.Concat(timeKeys, forceKeys, []string{keyExclude, keyExcludeUntil, keyPythonReplicas, keyGoReplicas, keyOriginal})
+	// settingKeys are those that users write.
+	settingKeys = slices.Concat(timeKeys, forceKeys,
+		[]string{keyExclude, keyExcludeUntil, keyPythonReplicas, keyGoReplicas, keyUpscaleExcluded, keyGracePeriod, keyScaleChildren})
+	downscalerAnnotations = lo.Map(slices.Concat(settingKeys, []string{keyOriginal, keyOriginalPause}), func(key string, _ int) string { return downscalerPrefix + key })
 )
 
 // maxSpans bounds the length of a setting.
@@ -48,6 +54,8 @@ type setting struct {
 }
 
 func (s setting) given() bool { return s.at.doc != nil }
+
+func (s setting) isDefault() bool { return s.at.doc.File == defaultsFlag }
 
 func firstGiven(settings ...setting) setting {
 	return lo.FindOrElse(settings, setting{}, setting.given)
@@ -86,8 +94,12 @@ func (c *conversion) downtimeOf(at fieldRef, scopes ...scope) downtime {
 	if len(findings) > 0 {
 		at, cause = fieldRef{findings[0].Document, field.NewPath(findings[0].Field)}, strings.Split(findings[0].Message, "; ")[0]
 	}
-	c.refuse(at, "the two downscalers read this differently (%s); say which one you run, with --downscaler python or --downscaler go", cause)
+	c.refuseDifference(at, cause)
 	return downtime{}
+}
+
+func (c *conversion) refuseDifference(at fieldRef, cause string) {
+	c.refuse(at, "the two downscalers read this differently (%s); say which one you run, with --downscaler python or --downscaler go", cause)
 }
 
 // get returns a setting from the innermost scope that has it. The Go downscaler stops at a scope that has any key of the group.
@@ -101,9 +113,9 @@ func (r *dialectReader) get(key string, group ...string) setting {
 }
 
 func (r *dialectReader) read() downtime {
-	awake := r.excluded().or(r.times(r.get(keyForceUp, forceKeys...)))
+	awake := r.excluded().or(r.forced(keyForceUp))
 	uptime, asleep := r.scheduled()
-	asleep = asleep.or(r.times(r.get(keyForceDown, forceKeys...)))
+	asleep = asleep.or(r.forced(keyForceDown))
 
 	var d downtime
 	switch {
@@ -136,21 +148,12 @@ func without(span v1alpha1.Span, cuts []v1alpha1.Span) *v1alpha1.Window {
 	return &v1alpha1.Window{Span: span, Except: cuts}
 }
 
-func (r *dialectReader) excluded() times {
-	var t times
-	if s := r.get(keyExclude); r.dialect == Go {
-		t = r.times(s)
-	} else if t.always = s.given() && !strings.EqualFold(s.value, "false"); t.always && !strings.EqualFold(s.value, "true") {
-		r.warn(s.at, "%s takes no time span here; the import excludes the workload at all times", Python.tool())
+func (r *dialectReader) forced(key string) times {
+	s := r.get(key, forceKeys...)
+	if s.given() && r.dialect == Python && findDownscalerKind(s.at.doc.GVK.GroupKind()) != nil {
+		r.warn(s.at, "%s reads this from a Namespace, but not from a %s; the import does what was written", Python.tool(), s.at.doc.GVK.Kind)
 	}
-	if s := r.get(keyExcludeUntil); s.given() {
-		until := r.instant(s.at, s.value, time.RFC3339, "2006-01-02T15:04", "2006-01-02 15:04", time.DateOnly)
-		if _, err := time.Parse(time.RFC3339, s.value); err != nil && until != "" && r.dialect == Go {
-			r.warn(s.at, "%s cannot read %q, and would leave the workload alone; the import does what was written", Go.tool(), s.value)
-		}
-		t.spans = append(t.spans, v1alpha1.Span{Until: until})
-	}
-	return t
+	return r.times(s)
 }
 
 // scheduled returns when a workload may be up, and when it is down even then.
@@ -196,7 +199,8 @@ func (r *dialectReader) replicas() (count int32, percent bool) {
 	if err != nil || percent && n > 100 {
 		r.refuse(s.at, `%q is not a count; write it as in "1" or "50%%"`, s.value)
 	} else if percent {
-		r.warn(s.at, "a percentage is imported as a fixed count for each workload in the input, rounded up")
+		r.warn(s.at, "the downscalers take a percentage only for a PodDisruptionBudget, and left any other workload awake; "+
+			"it is imported as a fixed count for each workload in the input, rounded up")
 	}
 	return int32(n), percent && n > 0
 }

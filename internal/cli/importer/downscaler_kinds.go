@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -36,10 +37,10 @@ type downscalerKind struct {
 	difference string
 	// nodeSelectorKeys are those by which the downscalers put the kind to sleep. Tidetable does not write them.
 	nodeSelectorKeys []string
-	// inheritsAnnotations is true if an object's controller copies its own annotations to it, as KEDA does to its HPA.
-	inheritsAnnotations bool
-	// shortLived is true if a controller makes such objects under ever new names.
-	shortLived bool
+	// inheritsFrom are the kinds of controller that copy their own annotations to it and keep its values, as KEDA does for its HPA.
+	inheritsFrom []string
+	// pythonSkips, if set, tells an owner whose objects py-kube-downscaler leaves alone. GoKubeDownscaler skips those of any controller.
+	pythonSkips func(metav1.OwnerReference) bool
 	// An autoscaler and its workload are one target, so priorities decide between their rules: a workload at zero
 	// switches its HPA off, and a paused ScaledObject its cron triggers.
 	// priority is added to every rule, and namedPriority to the downtime of an object that has its own Schedule.
@@ -50,8 +51,8 @@ type downscalerKind struct {
 
 var downscalerKinds = []*downscalerKind{
 	{Kind: kinds.Builtin.Named("CronJob"), action: switchOff},
-	{Kind: kinds.Builtin.Named("Deployment"), byDefault: true},
-	{Kind: kinds.Builtin.Named("HorizontalPodAutoscaler"), action: lowerMin, inheritsAnnotations: true, priority: selectorPriority - 1},
+	{Kind: kinds.Builtin.Named("Deployment"), byDefault: true, pythonSkips: func(owner metav1.OwnerReference) bool { return owner.Kind == "Stack" }},
+	{Kind: kinds.Builtin.Named("HorizontalPodAutoscaler"), action: lowerMin, inheritsFrom: []string{"ScaledObject", "Stack"}, priority: selectorPriority - 1},
 	{Kind: kinds.Builtin.Named("Rollout")},
 	{Kind: kinds.Builtin.Named("ScaledObject"), action: pauseAtCount, namedPriority: 1, replacement: workloadIfDropped},
 	{Kind: kinds.Builtin.Named("StatefulSet")},
@@ -66,7 +67,7 @@ var downscalerKinds = []*downscalerKind{
 			"or take downscaler/match-none or kube-downscaler-non-existent out of its nodeSelector",
 	},
 	{
-		Kind: kinds.Builtin.Named("Job"), action: switchOff, shortLived: true,
+		Kind: kinds.Builtin.Named("Job"), action: switchOff, pythonSkips: func(metav1.OwnerReference) bool { return true },
 		difference: "a Job is suspended only once it exists, and not if a CronJob or another controller owns it; " +
 			"delete any policy by which py-kube-downscaler's --admission-controller refuses new Jobs",
 	},
@@ -138,5 +139,8 @@ func (o *Options) handles(kind *downscalerKind, annotations map[string]string) b
 // Few people may read all that a downscaler can handle, and few downscalers handle it all.
 func (o *Options) Needs(gvk schema.GroupVersionKind) bool {
 	kind := findDownscalerKind(gvk.GroupKind())
+	if slices.Contains(embeddingKinds, gvk) {
+		return false
+	}
 	return kind == nil || onByDefault(kind.Kind) || o.handlesSome(kind)
 }

@@ -19,8 +19,11 @@ type downscaledNamespace struct {
 	done      bool                        // its Schedules are in the input already
 }
 
+// defaultsFlag stands for the file in findings about a default.
+const defaultsFlag = "--downscaler-default"
+
 func (in *input) downscalerDefaults() scope {
-	flag, defaults := &manifest.Document{File: "--downscaler-default"}, scope{}
+	flag, defaults := &manifest.Document{File: defaultsFlag}, scope{}
 	for name, value := range in.DownscalerDefaults {
 		if name != keyWeekframe {
 			defaults[name] = setting{value, fieldRef{flag, field.NewPath(name)}}

@@ -54,19 +54,20 @@ func (r *dialectReader) times(s setting) times {
 }
 
 func (r *dialectReader) spans(at fieldRef, text string) []v1alpha1.Span {
+	instant := func(text string) string { return r.instant(at, text, time.RFC3339).Format(instantLayout) }
 	if parts := weeklySpan.FindStringSubmatch(text); parts != nil {
 		return r.weeklySpans(at, parts)
 	}
 	if parts := closedSpan.FindStringSubmatch(text); parts != nil {
 		r.warnIfPythonFails(at, text, strings.ContainsAny(text, "Z "))
-		return []v1alpha1.Span{{From: r.instant(at, parts[1], time.RFC3339), Until: r.instant(at, parts[2], time.RFC3339)}}
+		return []v1alpha1.Span{{From: instant(parts[1]), Until: instant(parts[2])}}
 	}
 	if parts := openSpan.FindStringSubmatch(text); parts != nil {
 		r.warnIfPythonFails(at, text, true)
 		if parts[1] == "from" {
-			return []v1alpha1.Span{{From: r.instant(at, parts[2], time.RFC3339)}}
+			return []v1alpha1.Span{{From: instant(parts[2])}}
 		}
-		return []v1alpha1.Span{{Until: r.instant(at, parts[2], time.RFC3339)}}
+		return []v1alpha1.Span{{Until: instant(parts[2])}}
 	}
 	r.refuse(at, `%q is not a time span; write it as in "Mon-Fri 07:30-20:00 Europe/Berlin" or "2027-01-01T00:00:00+00:00-2027-01-02T00:00:00+00:00"`, text)
 	return nil
@@ -78,14 +79,14 @@ func (r *dialectReader) warnIfPythonFails(at fieldRef, text string, unread bool)
 	}
 }
 
-func (r *dialectReader) instant(at fieldRef, text string, layouts ...string) string {
+func (r *dialectReader) instant(at fieldRef, text string, layouts ...string) time.Time {
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, text); err == nil {
-			return t.Format(instantLayout)
+			return t
 		}
 	}
 	r.refuse(at, `%q is not an instant; write it as in "2027-03-01T09:00:00Z"`, text)
-	return ""
+	return time.Time{}
 }
 
 func (r *dialectReader) weeklySpans(at fieldRef, parts []string) []v1alpha1.Span {

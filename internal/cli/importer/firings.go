@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/robfig/cron/v3"
 	"github.com/samber/lo"
@@ -14,19 +15,18 @@ import (
 
 // firing is a rule of a tool that writes once each time that a cron fires, as Karmada and CronHPA do.
 type firing struct {
-	origin  fieldRef
+	origin  fieldRef // the rule or job
 	name    string
 	when    v1alpha1.Window // with `at`
 	parsed  *cron.SpecSchedule
+	date    time.Time // on the controller's clock, if it fires only once
 	set     v1alpha1.Settings
 	suspend bool
 }
 
 // byTarget groups objects by their scaleTargetRef, since a firing of one ends those of the others.
 func (in *input) byTarget(docs []*manifest.Document) [][]*manifest.Document {
-	return lo.PartitionBy(docs, func(doc *manifest.Document) key {
-		return in.key(doc.Text("spec.scaleTargetRef.kind"), doc.Namespace, doc.Text("spec.scaleTargetRef.name"))
-	})
+	return lo.PartitionBy(docs, in.scaleTargetOf)
 }
 
 // scheduleFirings adds a Schedule in which the latest firing holds. Like the old tools, it does not undo a manual change.
@@ -54,7 +54,7 @@ func (c *conversion) warnOfTies(firings []firing) (tied bool) {
 		for j := range i {
 			a, b := &firings[j], &firings[i]
 			if !a.suspend && !b.suspend && slices.Equal(a.when.Dates, b.when.Dates) && !reflect.DeepEqual(a.set, b.set) && coincide(a, b) {
-				c.warn(b.origin, "fires in the same minute as %q, so the last to write won; now the larger value does", a.name)
+				c.warn(b.origin.child("schedule"), "fires in the same minute as %q, so the last to write won; now the larger value does", a.name)
 				tied = true
 				break
 			}

@@ -42,6 +42,7 @@ func Convert(docs []*manifest.Document, o Options) Result {
 		fromMercari(in),
 		fromKubeGreen(in),
 		fromDownscaler(in),
+		embeddedSchedules(in),
 	))
 }
 
@@ -54,13 +55,13 @@ func Kinds() []schema.GroupVersionKind {
 	for _, kind := range downscalerKinds {
 		kinds = append(kinds, kind.GroupVersionKind)
 	}
-	return append(kinds, tidetableKinds...)
+	return slices.Concat(kinds, embeddingKinds, tidetableKinds)
 }
 
 // misspeltKinds refuses, as the API server would, what would otherwise pass for an unrelated object.
 func misspeltKinds(in *input) []*conversion {
 	var conversions []*conversion
-	kinds := lo.Without(Kinds(), tidetableKinds...)
+	kinds := lo.Without(Kinds(), slices.Concat(embeddingKinds, tidetableKinds)...)
 	for _, doc := range in.docs {
 		for _, kind := range kinds {
 			if doc.GVK.Group == kind.Group && doc.GVK.Kind != kind.Kind && strings.EqualFold(doc.GVK.Kind, kind.Kind) {

@@ -211,41 +211,6 @@ func TestMistypedInputIsRefusedOrGivesValidOutput(t *testing.T) {
 	}
 }
 
-func FuzzConvert(f *testing.F) {
-	for _, s := range samples(f) {
-		for document := range strings.SplitSeq(s.text, "---\n") {
-			f.Add(document, s.options.Downscaler == Go)
-		}
-	}
-	f.Fuzz(func(t *testing.T, text string, golang bool) {
-		docs, _, _ := manifest.Load([]string{"-"}, strings.NewReader(text))
-		o := Options{ControllerZone: "Europe/Berlin", Downscaler: Python}
-		if golang {
-			o.Downscaler = Go
-		}
-		result := Convert(docs, o)
-		for _, finding := range result.Findings {
-			if strings.Contains(finding.String(), "\n") {
-				t.Errorf("%q is not one line", finding)
-			}
-		}
-		written(t, result.Output)
-	})
-}
-
-func FuzzDownscalerSpans(f *testing.F) {
-	f.Add("Mon-Fri 07:30-20:00 Europe/Berlin", "Sat-Sun 22:00-06:00 UTC", uint8(0))
-	f.Add("Mon-Fri 07:00-08:00 UTC,Sat-Sat 10:00-24:00 UTC", "Fri-Tue 19:00-20:00 UTC", uint8(2))
-	f.Add("2027-01-01T00:00:00+00:00-2027-01-02T00:00:00+00:00", "from 2027-01-01T00:00:00Z", uint8(3))
-	f.Fuzz(func(t *testing.T, a, b string, which uint8) {
-		first := int(which) % (len(readKeys) - 1)
-		for _, dialect := range []Dialect{"", Python, Go} {
-			docs := annotatedDeployment(map[string]string{readKeys[first]: a, readKeys[first+1]: b})
-			checkOutput(t, Convert(docs, Options{Downscaler: dialect}))
-		}
-	})
-}
-
 func BenchmarkImport10000(b *testing.B) {
 	for name, format := range map[string]string{
 		"keda": `apiVersion: keda.sh/v1alpha1

@@ -14,6 +14,7 @@ import (
 
 	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/cli/manifest"
+	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/parallel"
 )
 
@@ -37,6 +38,9 @@ type input struct {
 	byKind map[schema.GroupKind][]*manifest.Document
 
 	existing func() *existingObjects
+	byRef    func() map[object.Ref]*manifest.Document
+	// scaledBy has the ScaledObject of each workload that has one.
+	scaledBy func() map[key]*manifest.Document
 	// Many objects share their crons. These caches save an eighth of the CPU for 10,000 KEDA triggers with 1,200 different times.
 	simplified sync.Map // of recurrence to its span with `during`
 	alternates sync.Map // of recurrence to whether its start and end alternate
@@ -46,6 +50,8 @@ func newInput(docs []*manifest.Document, o Options) *input {
 	in := &input{Options: o, docs: docs}
 	in.byKind = lo.GroupBy(docs, func(doc *manifest.Document) schema.GroupKind { return doc.GVK.GroupKind() })
 	in.existing = sync.OnceValue(in.readExisting)
+	in.byRef = sync.OnceValue(func() map[object.Ref]*manifest.Document { return lo.KeyBy(docs, in.refOf) })
+	in.scaledBy = sync.OnceValue(func() map[key]*manifest.Document { return lo.KeyBy(in.all(scaledObjectKind), in.scaleTargetOf) })
 	return in
 }
 
@@ -58,6 +64,15 @@ func (in *input) key(kind, namespace, name string) key {
 
 func (in *input) keyOf(doc *manifest.Document) key {
 	return in.key(doc.GVK.Kind, doc.Namespace, doc.Name)
+}
+
+// refOf is keyOf with the group, which tells mercari's SpannerAutoscaler from Tidetable's.
+func (in *input) refOf(doc *manifest.Document) object.Ref {
+	return object.Ref{GroupKind: doc.GVK.GroupKind(), Namespace: in.keyOf(doc).namespace, Name: doc.Name}
+}
+
+func (in *input) scaleTargetOf(doc *manifest.Document) key {
+	return in.key(cmp.Or(doc.Text("spec.scaleTargetRef.kind"), kedaDefaultKind), doc.Namespace, doc.Text("spec.scaleTargetRef.name"))
 }
 
 // all returns the documents of a kind, in any version. Of an object that is given twice the last counts, as with kubectl apply.

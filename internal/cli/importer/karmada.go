@@ -89,13 +89,14 @@ func (c *conversion) karmada(docs []*manifest.Document) {
 
 func (c *conversion) karmadaFiring(at fieldRef, rule karmadaRule, target v1alpha1.Target) firing {
 	zone, schedule := splitZone(rule.Schedule)
-	f := firing{origin: at.child("schedule"), name: cmp.Or(rule.Name, "rule"), suspend: rule.Suspend}
+	f := firing{origin: at, name: cmp.Or(rule.Name, "rule"), suspend: rule.Suspend}
 	f.when.At, f.when.TimeZone = schedule, c.zone(at.child("timeZone"), cmp.Or(zone, rule.TimeZone))
 	var err error
 	if f.parsed, err = parseRobfigCron(schedule); schedule == "" {
-		c.refuse(f.origin, `is missing; write a cron, such as "0 8 * * 1-5"`)
+		c.refuse(at.child("schedule"), `is missing; write a cron, such as "0 8 * * 1-5"`)
 	} else if err != nil {
-		c.warn(f.origin, "Karmada cannot run %q (%v), so the rule never fired; from now on it does", schedule, err)
+		c.checkCron(at.child("schedule"), schedule)
+		c.warn(at.child("schedule"), "Karmada cannot run %q (%v), so the rule never fired; from now on it does", schedule, err)
 	}
 
 	bounds := rule.TargetMinReplicas != nil || rule.TargetMaxReplicas != nil

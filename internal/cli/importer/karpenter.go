@@ -15,6 +15,7 @@ import (
 	"tidetable.dev/tidetable/internal/engine/budget"
 	"tidetable.dev/tidetable/internal/engine/kinds"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
 var nodePoolKind = kinds.Builtin.Named("NodePool").GroupVersionKind
@@ -42,6 +43,8 @@ func (c *conversion) karpenter(doc *manifest.Document) {
 		return
 	}
 	at := specOf(doc).child("disruption", "budgets")
+	// The rest of the pool is printed as it is, so only a budget can lose a key.
+	c.reportDecoding(doc, slices.DeleteFunc(doc.DecodeLenient(&pool), func(p problem.Problem) bool { return !strings.HasPrefix(p.Field, at.path.String()) }))
 	allowances, base := make([]plan.Allowance, len(budgets)), plan.NoBudget
 	for i, b := range budgets {
 		var err error
@@ -92,6 +95,7 @@ func (c *conversion) scheduledBudget(sb *scheduleBuilder, at fieldRef, b budget.
 		return
 	}
 	if _, err := parseRobfigCron(b.Schedule); err != nil {
+		c.checkCron(at.child("schedule"), b.Schedule)
 		c.warn(at.child("schedule"), "Karpenter cannot parse %q, so today it blocks all disruption of this pool at all times; "+
 			"the import does what was written, so disruption will resume", b.Schedule)
 	}

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"tidetable.dev/tidetable/internal/cli/manifest"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/parallel"
 )
 
 var sleepInfoKind = schema.GroupVersionKind{Group: "kube-green.com", Version: "v1alpha1", Kind: "SleepInfo"}
@@ -31,175 +31,153 @@ type sleepInfoSpec struct {
 	Patches             []sleepPatch  `json:"patches"`
 }
 
-type sleepFilter struct {
-	targetRef   `json:",inline"`
-	MatchLabels map[string]string `json:"matchLabels"`
+// sleepInfo is a SleepInfo that has been read, with its conversion.
+type sleepInfo struct {
+	*conversion
+	doc  *manifest.Document
+	spec *sleepInfoSpec
+	// suspended are the kinds that it puts to sleep, and selected those of them that no name in includeRef narrows.
+	suspended, selected []*object.Kind
+	selector            *metav1.LabelSelector
+	night               v1alpha1.Span
 }
 
-// kindAmong returns the kind of the object that the filter names, or nil. Of two kinds with one name, the apiVersion decides.
-func (f sleepFilter) kindAmong(suspended []*object.Kind) *object.Kind {
-	named := lo.Filter(suspended, func(kind *object.Kind, _ int) bool { return f.Name != "" && kind.Kind == f.Kind })
-	return lo.FindOrElse(named, lo.FirstOrEmpty(named), func(kind *object.Kind) bool { return strings.HasPrefix(f.APIVersion, kind.Group+"/") })
-}
-
+// fromKubeGreen reads all SleepInfos before it converts any, since an exemption depends on the others of its namespace.
 func fromKubeGreen(in *input) []*conversion {
-	docs := in.pending(sleepInfoKind, "")
-	inNamespace := lo.CountValuesBy(docs, func(doc *manifest.Document) string { return in.keyOf(doc).namespace })
-	return convertEach(in, docs, func(c *conversion, doc *manifest.Document) {
-		c.kubeGreen(doc, inNamespace[in.keyOf(doc).namespace] == 1)
-	})
+	all := lo.Map(in.pending(sleepInfoKind, ""), func(doc *manifest.Document, _ int) *sleepInfo { return &sleepInfo{doc: doc} })
+	read := make([]bool, len(all))
+	conversions := convertEach(in, lo.Range(len(all)), func(c *conversion, i int) { read[i] = all[i].read(c) })
+	all = lo.Filter(all, func(_ *sleepInfo, i int) bool { return read[i] })
+
+	namespaceOf := func(s *sleepInfo) string { return in.keyOf(s.doc).namespace }
+	excluding := lo.GroupBy(lo.Filter(all, func(s *sleepInfo, _ int) bool { return s.excludesByName() }), namespaceOf)
+	parallel.For(len(all), func(i int) { all[i].convert(excluding[namespaceOf(all[i])]) })
+	return conversions
 }
 
-func (c *conversion) kubeGreen(doc *manifest.Document, alone bool) {
-	sleepInfo, ok := decode[sleepInfoSpec](c, doc)
+// read reports whether the SleepInfo can be imported.
+func (s *sleepInfo) read(c *conversion) bool {
+	decoded, ok := decode[sleepInfoSpec](c, s.doc)
+	s.conversion, s.spec = c, &decoded.Spec
 	if !ok {
-		return
+		return false
 	}
-	spec, at := &sleepInfo.Spec, specOf(doc)
-	suspended := c.suspendedKinds(at, spec)
-	if spec.WakeUpAt == "" {
+	at := specOf(s.doc)
+	s.suspended = c.suspendedKinds(at, s.spec)
+	if s.spec.WakeUpAt == "" {
 		c.warn(at.child("wakeUpAt"), "the SleepInfo is not imported: it never wakes, so as a Schedule it would sleep for good; add wakeUpAt, "+
 			"or write a Schedule with default: {replicas: 0} and use `tidetable wake`")
-		return
+		return false
 	}
-	if len(suspended) == 0 {
+	if len(s.suspended) == 0 {
 		c.warn(at, "the SleepInfo is not imported: it suspends no kind as Tidetable would")
-		return
+		return false
 	}
-	night := c.simplify(v1alpha1.Span{
-		Start:    c.sleepCron(at, "sleepAt", spec.SleepAt, spec.Weekdays),
-		End:      c.sleepCron(at, "wakeUpAt", spec.WakeUpAt, spec.Weekdays),
-		TimeZone: c.zone(at.child("timeZone"), cmp.Or(spec.TimeZone, utc)),
-	})
-	for _, sb := range c.sleepSchedules(doc, spec, suspended, night, alone) {
-		c.addSchedule(sb)
-	}
-	if doc.Text("status.operation") == "SLEEP" {
-		c.warn(at, "its workloads are asleep now, and their counts are in a Secret that Tidetable cannot read; switch once they are awake")
-	}
-	c.addStep(prepare, "Go on only while kube-green's workloads are awake: Tidetable cannot read the counts in its Secret, and deleting a SleepInfo discards them.")
-	c.remove(doc, stopOld)
+	s.night = c.sleepSpan(at, s.spec)
+	s.checkFilters(at.child("includeRef"), s.spec.IncludeRef)
+	s.checkFilters(at.child("excludeRef"), s.spec.ExcludeRef)
+	s.selector = c.sleepSelector(at, s.spec)
+	s.selected = lo.Without(s.suspended, lo.Map(s.spec.IncludeRef, func(f sleepFilter, _ int) *object.Kind { return f.kindAmong(s.suspended) })...)
+	return !c.refused()
 }
 
-func (c *conversion) sleepCron(spec fieldRef, name, clock, weekdays string) string {
-	hour, minute, ok := strings.Cut(strings.TrimSpace(clock), ":")
-	if !ok || strings.Contains(minute, ":") {
-		c.refuse(spec.child(name), `%q is not a time; write it as in "20:00"`, clock)
+// sleepSpan checks each field before it joins them, so that a refusal names the one at fault.
+func (c *conversion) sleepSpan(at fieldRef, spec *sleepInfoSpec) v1alpha1.Span {
+	if len(strings.Fields(spec.Weekdays)) != 1 {
+		c.refuse(at.child("weekdays"), `%q is not a list of days; write "1-5" for Monday to Friday, "0,6" for the weekend or "*" for every day`, spec.Weekdays)
+	} else if _, err := parseRobfigCron("0 0 * * " + spec.Weekdays); err != nil {
+		c.checkCron(at.child("weekdays"), "0 0 * * "+spec.Weekdays)
+		c.warn(at.child("weekdays"), "kube-green cannot read %q, so the SleepInfo never worked; from now on it does", spec.Weekdays)
 	}
-	if weekdays == "" {
-		c.refuse(spec.child("weekdays"), `is missing; write "1-5" for Monday to Friday, or "*" for every day`)
+	cron := func(name, clock string) string {
+		hour, minute, _ := strings.Cut(clock, ":")
+		daily := minute + " " + hour + " * * "
+		if len(strings.Fields(hour)) != 1 || len(strings.Fields(minute)) != 1 || strings.Contains(minute, ":") {
+			c.refuse(at.child(name), `%q is not a time; write it as in "20:00"`, clock)
+		} else {
+			c.checkCron(at.child(name), daily+"*")
+		}
+		return strings.Join(strings.Fields(daily+spec.Weekdays), " ")
 	}
-	return minute + " " + hour + " * * " + weekdays
+	span := v1alpha1.Span{Start: cron("sleepAt", spec.SleepAt), End: cron("wakeUpAt", spec.WakeUpAt), TimeZone: c.zone(at.child("timeZone"), cmp.Or(spec.TimeZone, utc))}
+	if !c.refused() {
+		c.compile(at.child("wakeUpAt"), span)
+	}
+	return c.simplify(span)
 }
 
-// sleepSchedules returns a Schedule for each workload that is included or excluded by name, and as few as can be for the rest.
-func (c *conversion) sleepSchedules(doc *manifest.Document, spec *sleepInfoSpec, suspended []*object.Kind, night v1alpha1.Span, alone bool) []*scheduleBuilder {
-	at := specOf(doc)
-	named := func(f sleepFilter) *scheduleBuilder {
-		sb := newSchedule(doc, targetOf(f.kindAmong(suspended), f.Name))
-		sb.name += "-" + f.Name
-		return sb
+// convert adds a Schedule for each workload that is included or excluded by name, and as few as can be for the rest.
+func (s *sleepInfo) convert(excluding []*sleepInfo) {
+	at := specOf(s.doc)
+	s.addIncluded()
+	if len(s.selected) > 0 && len(s.selected) < len(s.suspended) {
+		s.warn(at.child("includeRef"), "a name narrows only its own kind, so kube-green also put every %s to sleep; so does the import", strings.Join(kindNames(s.selected), " and "))
 	}
-	sleep := func(sb *scheduleBuilder, kinds ...*object.Kind) {
-		var set v1alpha1.Settings
-		for _, kind := range kinds {
-			if kind.Shape.Has(plan.Jobs) {
-				set.SuspendJobs = new(true)
-			} else {
-				set.Replicas = new(int32(0))
-			}
-		}
-		sb.OnDrift = v1alpha1.DriftKeep // kube-green lets a workload be woken by hand
-		sb.addRule(at, v1alpha1.Rule{Name: "sleep", When: when(night), Set: set})
-	}
-	namedKind := func(at fieldRef, f sleepFilter) *object.Kind {
-		kind := f.kindAmong(suspended)
-		if f.Name != "" && kind == nil {
-			c.warn(at, "not imported: it has no effect, since kind %q is not among those that the SleepInfo suspends", f.Kind)
-		}
-		return kind
-	}
-	selector := c.sleepSelector(at, spec)
-	var schedules []*scheduleBuilder
-	rest := slices.Clone(suspended) // those that no name narrows
-	for i, f := range spec.IncludeRef {
-		at := at.child("includeRef").index(i)
-		kind := namedKind(at, f)
-		if kind == nil {
-			continue
-		}
-		if !slices.Contains(rest, kind) {
-			c.warn(at, "kube-green wants a %s to match every name in includeRef, so none slept; from now on each does", f.Kind)
-		}
-		if len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
-			c.warn(at, "kube-green also checked the labels in includeRef and excludeRef; the Schedule goes by the name alone")
-		}
-		rest = lo.Without(rest, kind)
-		if !slices.ContainsFunc(spec.ExcludeRef, func(e sleepFilter) bool { return e.kindAmong(suspended) == kind && e.Name == f.Name }) {
-			schedules = append(schedules, named(f))
-			sleep(schedules[len(schedules)-1], kind)
-		}
-	}
-	if len(rest) == 0 {
-		return schedules
-	}
-	if len(rest) < len(suspended) {
-		c.warn(at.child("includeRef"), "a name narrows only its own kind, so kube-green also put every %s to sleep; so does the import", strings.Join(kindNames(rest), " and "))
-	}
-
-	var priority int32
-	for i, f := range spec.ExcludeRef {
-		if at := at.child("excludeRef").index(i); slices.Contains(rest, namedKind(at, f)) {
-			schedules = append(schedules, named(f))
-			schedules[len(schedules)-1].exempt(at, exemptPriority)
-			priority = selectorPriority
-			if !alone {
-				c.warn(at, "%s also stays awake under any other SleepInfo here that excludes by name; check it with `tidetable plan`", f.Name)
-			}
+	for i, f := range s.spec.ExcludeRef {
+		if slices.Contains(s.selected, f.kindAmong(s.suspended)) {
+			s.addSchedule(s.exemption(at.child("excludeRef").index(i), f, excluding))
 		}
 	}
 	// The selectors come last, so that nothing sleeps before its exemption is applied. A target has only one apiVersion.
-	apart, together := lo.FilterReject(rest, func(kind *object.Kind, _ int) bool { return kind.NeedsAPIVersion })
+	apart, together := lo.FilterReject(s.selected, func(kind *object.Kind, _ int) bool { return kind.NeedsAPIVersion })
 	for _, kinds := range append(lo.Chunk(together, maxKinds), lo.Chunk(apart, 1)...) {
-		sb := newSchedule(doc, v1alpha1.Target{APIVersion: targetOf(kinds[0], "").APIVersion, Kinds: kindNames(kinds), Selector: selector})
-		sleep(sb, kinds...)
-		sb.Rules[0].Priority = priority
-		schedules = append(schedules, sb)
+		sb := newSchedule(s.doc, v1alpha1.Target{APIVersion: targetOf(kinds[0], "").APIVersion, Kinds: kindNames(kinds), Selector: s.selector})
+		s.addSleep(sb, lo.Ternary[int32](s.excludesByName(), selectorPriority, 0), kinds...)
 	}
-	return schedules
+	if s.doc.Text("status.operation") == "SLEEP" {
+		s.warn(at, "its workloads are asleep now, and their counts are in a Secret that Tidetable cannot read; switch once they are awake")
+	}
+	s.addStep(prepare, "Go on only while kube-green's workloads are awake: Tidetable cannot read the counts in its Secret, and deleting a SleepInfo discards them.")
+	s.remove(s.doc, stopOld)
+}
+
+// addIncluded adds a Schedule for each name in includeRef that kube-green did not skip.
+func (s *sleepInfo) addIncluded() {
+	names := map[*object.Kind]string{}
+	for i, f := range s.spec.IncludeRef {
+		at, kind := specOf(s.doc).child("includeRef").index(i), f.kindAmong(s.suspended)
+		if kind == nil || names[kind] == f.Name || s.excludes(kind, f.Name) {
+			continue
+		}
+		if names[kind] != "" {
+			s.warn(at, "kube-green wants a %s to match every name in includeRef, so none slept; from now on each does", f.Kind)
+		}
+		names[kind] = f.Name
+		switch workload := s.workload(kind, f.Name); {
+		case workload == nil && s.goesByLabels():
+			s.warn(at, "kube-green also checked the labels in includeRef and excludeRef; the Schedule goes by the name alone")
+		case workload == nil:
+		case !s.matches(workload):
+			s.warn(at, "not imported: kube-green skips it, since its labels do not match includeRef and excludeRef")
+			continue
+		case metav1.GetControllerOfNoCopy(workload) != nil:
+			s.warn(at, "not imported: kube-green skips it, since a controller owns it; schedule its owner instead")
+			continue
+		}
+		s.addSleep(s.scheduleFor(f), 0, kind)
+	}
+}
+
+func (s *sleepInfo) scheduleFor(f sleepFilter) *scheduleBuilder {
+	sb := newSchedule(s.doc, targetOf(f.kindAmong(s.suspended), f.Name))
+	sb.name += "-" + f.Name
+	return sb
+}
+
+func (s *sleepInfo) addSleep(sb *scheduleBuilder, priority int32, kinds ...*object.Kind) {
+	var set v1alpha1.Settings
+	for _, kind := range kinds {
+		if kind.Shape.Has(plan.Jobs) {
+			set.SuspendJobs = new(true)
+		} else {
+			set.Replicas = new(int32(0))
+		}
+	}
+	sb.OnDrift = v1alpha1.DriftKeep // kube-green lets a workload be woken by hand
+	sb.addRule(specOf(s.doc), v1alpha1.Rule{Name: "sleep", When: when(s.night), Set: set, Priority: priority})
+	s.addSchedule(sb)
 }
 
 func kindNames(kinds []*object.Kind) []string {
 	return lo.Map(kinds, func(kind *object.Kind, _ int) string { return kind.Kind })
-}
-
-// sleepSelector requires every included label, and none of the excluded.
-func (c *conversion) sleepSelector(at fieldRef, spec *sleepInfoSpec) *metav1.LabelSelector {
-	selector := &metav1.LabelSelector{MatchLabels: map[string]string{}}
-	for i, f := range spec.IncludeRef {
-		for _, label := range slices.Sorted(maps.Keys(f.MatchLabels)) {
-			if other, ok := selector.MatchLabels[label]; ok && other != f.MatchLabels[label] {
-				c.refuse(at.child("includeRef").index(i), "kube-green wants every entry to match, and %s cannot be both %q and %q; write a SleepInfo for each",
-					label, other, f.MatchLabels[label])
-			}
-			selector.MatchLabels[label] = f.MatchLabels[label]
-		}
-	}
-	excluded := map[string][]string{}
-	for i, f := range spec.ExcludeRef {
-		if len(f.MatchLabels) > 1 {
-			c.warn(at.child("excludeRef").index(i), "kube-green excludes a workload that has any one of these labels, not only all; so does the import")
-		}
-		for label, value := range f.MatchLabels {
-			excluded[label] = append(excluded[label], value)
-		}
-	}
-	for _, label := range slices.Sorted(maps.Keys(excluded)) {
-		selector.MatchExpressions = append(selector.MatchExpressions,
-			metav1.LabelSelectorRequirement{Key: label, Operator: metav1.LabelSelectorOpNotIn, Values: excluded[label]})
-	}
-	if _, err := metav1.LabelSelectorAsSelector(selector); err != nil {
-		c.refuse(at, "matchLabels: %v", err)
-	}
-	return selector
 }

@@ -51,7 +51,7 @@ func checkOutput(t *testing.T, result Result) []*plan.RuleSet {
 		if err := append(problems, found...).Err(); err != nil {
 			t.Fatalf("%s: %v\n%s", doc, err, text)
 		}
-		if compiled != nil {
+		if compiled != nil && compiled.State != source.Absent {
 			ruleSets = append(ruleSets, compiled.RuleSet)
 		}
 	}
@@ -61,7 +61,11 @@ func checkOutput(t *testing.T, result Result) []*plan.RuleSet {
 // compare checks the plan at each half hour of nine days. Some zones change their clocks within them.
 func compare(t *testing.T, docs []*manifest.Document, o Options, subject plan.Subject, want func(time.Time) plan.Values) {
 	t.Helper()
-	result := Convert(docs, o)
+	compareResult(t, docs, Convert(docs, o), subject, want)
+}
+
+func compareResult(t *testing.T, docs []*manifest.Document, result Result, subject plan.Subject, want func(time.Time) plan.Values) {
+	t.Helper()
 	if manifest.Refused(result.Findings) {
 		t.Fatalf("%s\nis refused: %v", written(t, docs), result.Findings)
 	}

@@ -56,8 +56,9 @@ type mercariSteps struct {
 	ScaleupInterval   string             `json:"scaleupInterval"`
 }
 
+// bounds prefers nodes, as mercari does whatever computeType says.
 func (s *mercariScaleConfig) bounds() v1alpha1.ProcessingUnits {
-	if s.Nodes.Max == 0 || s.ProcessingUnits.Max > 0 && s.ComputeType != "nodes" {
+	if s.Nodes.Max == 0 {
 		return s.ProcessingUnits
 	}
 	units := func(nodes int32) int32 { return int32(min(max(int64(nodes), 0)*v1alpha1.NodeProcessingUnits, 2e9)) }
@@ -118,6 +119,9 @@ func (c *conversion) mercariAutoscaler(doc *manifest.Document) {
 		ScaleDown:       c.mercariScaleDown(at, config),
 		Credentials:     c.mercariCredentials(specOf(doc).child("authentication"), &old.Spec.Authentication),
 	}
+	if config.ProcessingUnits != (v1alpha1.ProcessingUnits{}) && config.ProcessingUnits != spec.ProcessingUnits {
+		c.warn(at.child("processingUnits"), "not imported: mercari ignores it beside nodes")
+	}
 	if config.ScaleupStepSize.String() != "0" {
 		c.warn(at.child("scaleupStepSize"), "not imported: an instance grows to the size that it needs in one step")
 	}
@@ -171,6 +175,7 @@ func (c *conversion) matchedMinutes(at fieldRef, crons []string) []v1alpha1.Span
 	var spans []v1alpha1.Span
 	for i, text := range crons {
 		zone, cron := splitZone(text)
+		c.checkCron(at.index(i), cron)
 		span := v1alpha1.Span{Cron: cron, Duration: "1m"}
 		if hours, ok := strings.CutPrefix(cron, "* "); ok {
 			span = v1alpha1.Span{Cron: "0 " + hours, Duration: "1h"}
@@ -191,7 +196,10 @@ func (c *conversion) mercariCredentials(at fieldRef, auth *mercariAuthentication
 	if secret := auth.IAMKeySecret; secret == nil {
 		c.addStep(prepare, "Grant each SpannerAutoscaler without a key the use of the operator's Google identity; see docs/spanner.md.")
 	} else {
-		credentials.SecretRef = &secret.SecretKeyRef
+		if credentials.Impersonate != "" {
+			c.warn(at.child("impersonateConfig"), "not imported: mercari ignores it beside iamKeySecret")
+		}
+		credentials = v1alpha1.SpannerCredentials{SecretRef: &secret.SecretKeyRef}
 		if namespace := c.keyOf(at.doc).namespace; cmp.Or(secret.Namespace, namespace) != namespace {
 			c.warn(at.child("iamKeySecret", "namespace"), "not imported: a key is read from the autoscaler's own namespace; copy Secret %s to %s", secret.Name, namespace)
 		}

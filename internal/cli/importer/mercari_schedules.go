@@ -96,7 +96,7 @@ func (c *conversion) mercariManualScalings(docs []*manifest.Document) {
 		c.refuse(at, "needs a targetResource and processingUnits of at least %d", v1alpha1.MinProcessingUnits)
 	}
 	if spec.mercariSteps != (mercariSteps{}) {
-		c.warn(at, "the step sizes and intervals are not imported: an Override moves the bounds at once, and the autoscaler sets the pace")
+		c.warn(at, "scaleupStepSize, scaleupInterval, scaledownStepSize and scaledownInterval are not imported: an Override moves the bounds at once, and the autoscaler sets the pace")
 	}
 	importedFrom := append([]*manifest.Document{winner}, docs...)
 	c.add(&newObject{kind: v1alpha1.KindOverride, namespace: winner.Namespace, name: winner.Name, importedFrom: lo.Uniq(importedFrom)}, v1alpha1.OverrideSpec{

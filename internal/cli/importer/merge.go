@@ -22,10 +22,6 @@ func merge(in *input, conversions []*conversion) Result {
 	if len(conversions) == 0 {
 		return Result{Documents: in.docs}
 	}
-	// The group tells mercari's SpannerAutoscaler from Tidetable's.
-	refOf := func(doc *manifest.Document) object.Ref {
-		return object.Ref{GroupKind: doc.GVK.GroupKind(), Namespace: in.keyOf(doc).namespace, Name: doc.Name}
-	}
 	var result Result
 	var objects []*newObject
 	var edited []*manifest.Document
@@ -42,10 +38,10 @@ func merge(in *input, conversions []*conversion) Result {
 		result.Findings = append(result.Findings, c.findings...)
 		objects, edited, steps = append(objects, c.objects...), append(edited, c.edited...), append(steps, c.steps...)
 		for _, doc := range c.removed {
-			replaced[refOf(doc)] = nil
+			replaced[in.refOf(doc)] = nil
 		}
 		for _, doc := range c.edited {
-			replaced[refOf(doc)] = doc
+			replaced[in.refOf(doc)] = doc
 		}
 	}
 	result.Findings = lo.Uniq(append(result.Findings, checkOverlaps(in, objects)...))
@@ -55,11 +51,11 @@ func merge(in *input, conversions []*conversion) Result {
 	parallel.For(len(objects), func(i int) { added[i] = objects[i].document() })
 
 	for _, doc := range in.docs {
-		if replacement, ok := replaced[refOf(doc)]; !ok {
+		if replacement, ok := replaced[in.refOf(doc)]; !ok {
 			result.Documents = append(result.Documents, doc)
 		} else if replacement != nil {
 			result.Documents = append(result.Documents, replacement)
-			replaced[refOf(doc)] = nil
+			replaced[in.refOf(doc)] = nil
 		}
 	}
 	result.Documents = append(result.Documents, added...)
@@ -92,7 +88,33 @@ func checkOverlaps(in *input, objects []*newObject) []manifest.Finding {
 				other.importedFrom[0], workload.kind, workload.name)
 		}
 	}
+	c.warnOfHiddenSelectors(objects)
 	return c.findings
+}
+
+// warnOfHiddenSelectors warns where one tool's exemption also outranks another tool's selector.
+func (c *conversion) warnOfHiddenSelectors(objects []*newObject) {
+	fromKubeGreen := func(o *newObject) bool { return o.importedFrom[0].GVK.GroupKind() == sleepInfoKind.GroupKind() }
+	type toolsKind struct {
+		key
+		kubeGreen bool
+	}
+	selectors := map[toolsKind]*newObject{}
+	objects = lo.Filter(objects, func(o *newObject, _ int) bool { return o.schedule != nil && len(o.schedule.Rules) > 0 })
+	for _, o := range objects {
+		if target := o.schedule.Target; target.Selector != nil && o.schedule.Rules[0].Priority == selectorPriority {
+			for _, kind := range kindNames(catalogueKinds(target)) {
+				selectors[toolsKind{c.key(kind, o.namespace, ""), fromKubeGreen(o)}] = o
+			}
+		}
+	}
+	for _, o := range objects {
+		target := o.schedule.Target
+		if other := selectors[toolsKind{c.key(target.Kind, o.namespace, ""), !fromKubeGreen(o)}]; other != nil && o.schedule.Rules[0].Priority == exemptPriority {
+			c.warn(fieldRef{doc: o.importedFrom[0]}, "the rule exempt keeps %s/%s awake under %s too; if that should put it to sleep, add its times as a rule",
+				target.Kind, target.Name, other.importedFrom[0])
+		}
+	}
 }
 
 // assignNames gives each object a name that no other of its kind has.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/samber/lo"
 	"github.com/spf13/pflag"
@@ -32,6 +33,8 @@ func (d Dialect) tool() string {
 type Options struct {
 	// Namespace is for documents without one; "default" if empty. The caller sets it from -n.
 	Namespace string
+	// Now tells which dates have passed. The caller sets it.
+	Now time.Time
 	// ControllerZone is the time zone in which the old controller runs.
 	ControllerZone string
 	// Downscaler is the dialect of downscaler/ annotations.
@@ -42,7 +45,7 @@ type Options struct {
 	included []string
 }
 
-// AddFlags adds a flag for each option but Namespace.
+// AddFlags adds a flag for each option but Namespace and Now.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	add := func(name, placeholder, usage string, set func(string) error) {
 		flags.Var(&checkedFlag{placeholder: placeholder, set: set}, name, usage)
@@ -71,7 +74,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	add("downscaler-default", "key=value", "a default of the downscaler itself, as in 'uptime=Mon-Fri 08:00-18:00 UTC'; repeatable", func(pair string) error {
 		key, value, _ := strings.Cut(pair, "=")
 		o.DownscalerDefaults = lo.Assign(o.DownscalerDefaults, map[string]string{key: value})
-		return oneOf(key, slices.Concat(timeKeys, forceKeys, []string{keyExclude, keyPythonReplicas, keyWeekframe}))
+		return oneOf(key, slices.Concat(timeKeys, forceKeys, []string{keyExclude, keyUpscaleExcluded, keyPythonReplicas, keyWeekframe}))
 	})
 }
 

@@ -38,6 +38,9 @@ func (c *conversion) addStep(when phase, format string, args ...any) {
 // remove drops an object of the old tool, and says how.
 func (c *conversion) remove(doc *manifest.Document, when phase) {
 	c.removed = append(c.removed, doc)
+	if hasController(doc) {
+		c.warn(fieldRef{doc, ownersPath}, "a controller owns it and will bring it back; turn it off in its owner at the switch")
+	}
 	c.addStep(when, "Delete from Git and from the cluster: %s", c.kubectl("delete", doc, "--ignore-not-found"))
 }
 
