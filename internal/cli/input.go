@@ -57,6 +57,7 @@ func (in *input) readFiles(names []objectName) (*preview.Preview, importer.Resul
 	options.Wanted = func(kind *object.Kind) bool {
 		return slices.ContainsFunc(names, func(n objectName) bool { return n.means(kind) })
 	}
+	in.importOptions.Now = options.Now
 	p, converted, err := preview.Files(in.files, in.In, options, in.importOptions)
 	return p, converted, invalidIfNotExist(err)
 }
