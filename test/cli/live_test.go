@@ -92,4 +92,8 @@ func TestLiveImport(t *testing.T) {
 	c.run(c.User, "import -n kube-public", 0, "nothing to convert")
 	c.Kubectl("apply", "-f", framework.TempFile(t, c.run(c.User, "import", 0, "To switch, in this order")))
 	c.run(c.User, "explain deploy/web --at 2099-01-04T12:00", 0, "Europe/Berlin", "Values: replicas=0", "Original: replicas=2")
+
+	c.ApplyCRD(build.CRD("helm.toolkit.fluxcd.io", "HelmRelease"))
+	c.Apply(build.Custom("helm.toolkit.fluxcd.io/v1", "HelmRelease", "wiki").Field("spec.values", "downscaler/uptime: never"))
+	c.run(c.User, "import", 0, "HelmRelease/wiki: spec.values: not imported")
 }
