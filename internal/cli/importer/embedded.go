@@ -58,11 +58,12 @@ var toolPatterns = []toolPattern{
 		"DEFAULT_UPTIME", "DEFAULT_DOWNTIME", "SCALE_PERIOD", "DOWNTIME_REPLICAS", "EXCLUDE_NAMESPACES", "EXCLUDE_DEPLOYMENTS",
 		"--default-uptime", "--default-downtime", "--upscale-period", "--downscale-period", "--force-uptime", "--force-downtime", "--downtime-replicas",
 		"--exclude-namespaces", "--exclude-deployments", "--explicit-include", "--matching-labels", "--include-resources",
+		"excludedNamespaces", "includedResources", // in their charts
 	}},
 	{cronTrigger, scaledObjectKind, []string{"desiredReplicas"}, patterns(`\b(cron|start|timezone)\b`)},
 	{cronTrigger, scaledObjectKind, []string{"cron"}, patterns(`\btype["']?:\s*["']?cron["',}\s]`, `\b(start|metadata)["']?:`)},
 	{cronTrigger, scaledObjectKind, []string{"triggers"}, patterns(`triggers[/[]\d+\]?[/.]metadata[/.](start|end|timezone|desiredReplicas)\b`)},
-	{"a SleepInfo", sleepInfoKind, []string{"sleepAt", "wakeUpAt"}, nil},
+	{"a SleepInfo", sleepInfoKind, []string{"sleepAt", "wakeUpAt"}, patterns(`(sleep|wakeUp)At["']?:|[/.](sleep|wakeUp)At\b`)},
 	{"a CronFederatedHPA", cronFederatedHPAKind, []string{"targetReplicas", "targetMinReplicas", "targetMaxReplicas"}, patterns(`\bschedule\b`)},
 	{"a CronHPA", cronHPAKind, []string{"targetSize"}, patterns(`\bschedule\b`)},
 	{"a scheduled Karpenter budget", nodePoolKind, []string{"nodes"}, patterns(`\bnodes["']?:`, `\bschedule["']?:`, `\bduration["']?:`)},

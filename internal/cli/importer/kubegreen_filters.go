@@ -97,6 +97,7 @@ func (s *sleepInfo) matches(workload *metav1.ObjectMeta) bool {
 func (s *sleepInfo) exemption(at fieldRef, f sleepFilter, excluding []*sleepInfo) *scheduleBuilder {
 	sb, kind := s.scheduleFor(f), f.kindAmong(s.suspended)
 	sb.exempt(at, exemptPriority)
+	sb.OnDrift = v1alpha1.DriftKeep // a workload can be woken by hand only if all its Schedules allow it
 	if len(excluding) > maxSpans {
 		s.refuse(at, "more than %d SleepInfos of this namespace exclude by name; exclude by label, as in matchLabels: {sleep: never}", maxSpans)
 		return sb
