@@ -122,12 +122,15 @@ func (c *conversion) zone(at fieldRef, name string) string {
 	return name
 }
 
+func (c *conversion) checkName(at fieldRef, name string) {
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		c.refuse(at, "%q cannot be a name; use lower-case letters, digits, dashes and dots, such as web", name)
+	}
+}
+
 func (c *conversion) add(o *newObject, spec any) {
 	for _, doc := range o.importedFrom {
-		if len(validation.IsDNS1123Subdomain(doc.Name)) > 0 {
-			c.refuse(fieldRef{doc, field.NewPath("metadata", "name")},
-				"%q cannot be a name; use lower-case letters, digits, dashes and dots, such as web", doc.Name)
-		}
+		c.checkName(fieldRef{doc, field.NewPath("metadata", "name")}, doc.Name)
 	}
 	o.spec = mustJSON(spec)
 	c.objects = append(c.objects, o)

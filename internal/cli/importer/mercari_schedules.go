@@ -41,6 +41,7 @@ func (c *conversion) mercariSchedules(docs []*manifest.Document, bounds *v1alpha
 			return
 		}
 		spec, at := &old.Spec, specOf(doc)
+		c.checkName(at.child("targetResource"), spec.TargetResource)
 		sb.name, sb.Target.Name = spec.TargetResource, spec.TargetResource
 		set := v1alpha1.Settings{Add: &spec.AdditionalProcessingUnits}
 		switch policy := at.child("maxPUPolicy"); {
@@ -92,8 +93,9 @@ func (c *conversion) mercariManualScalings(docs []*manifest.Document) {
 		return
 	}
 	spec, at := &newest.Spec, specOf(winner)
-	if spec.TargetResource == "" || spec.ProcessingUnits < v1alpha1.MinProcessingUnits {
-		c.refuse(at, "needs a targetResource and processingUnits of at least %d", v1alpha1.MinProcessingUnits)
+	c.checkName(at.child("targetResource"), spec.TargetResource)
+	if spec.ProcessingUnits < v1alpha1.MinProcessingUnits {
+		c.refuse(at.child("processingUnits"), "must be at least %d, as in processingUnits: 1000", v1alpha1.MinProcessingUnits)
 	}
 	if spec.mercariSteps != (mercariSteps{}) {
 		c.warn(at, "scaleupStepSize, scaleupInterval, scaledownStepSize and scaledownInterval are not imported: an Override moves the bounds at once, and the autoscaler sets the pace")
