@@ -103,7 +103,7 @@ func formatDuring(intervals []window.Interval) string {
 	var starts, covered [7]bool
 	alike, wholeDays := first.End.Sub(first.Start) < day, true
 	for _, i := range intervals {
-		if i.End.Second() != 0 || i.End.Nanosecond() != 0 {
+		if !i.Start.Truncate(time.Minute).Equal(i.Start) || !i.End.Truncate(time.Minute).Equal(i.End) {
 			return ""
 		}
 		alike = alike && clock(i.Start) == clock(first.Start) && i.End.Sub(i.Start) == first.End.Sub(first.Start)
