@@ -58,6 +58,7 @@ func (in *input) readFiles(names []objectName) (*preview.Preview, importer.Resul
 	options.Wanted = func(kind *object.Kind) []string {
 		return lo.FilterMap(names, func(n objectName, _ int) (string, bool) { return n.name, n.means(kind) })
 	}
+	in.importOptions.Now = options.Now
 	p, converted, err := preview.Files(in.files, in.In, options, in.importOptions)
 	return p, converted, invalidIfNotExist(err)
 }

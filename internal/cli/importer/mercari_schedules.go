@@ -41,6 +41,7 @@ func (c *conversion) mercariSchedules(docs []*manifest.Document, bounds *v1alpha
 			return
 		}
 		spec, at := &old.Spec, specOf(doc)
+		c.checkName(at.child("targetResource"), spec.TargetResource)
 		sb.name, sb.Target.Name = spec.TargetResource, spec.TargetResource
 		set := v1alpha1.Settings{Add: &spec.AdditionalProcessingUnits}
 		switch policy := at.child("maxPUPolicy"); {
@@ -92,11 +93,12 @@ func (c *conversion) mercariManualScalings(docs []*manifest.Document) {
 		return
 	}
 	spec, at := &newest.Spec, specOf(winner)
-	if spec.TargetResource == "" || spec.ProcessingUnits < v1alpha1.MinProcessingUnits {
-		c.refuse(at, "needs a targetResource and processingUnits of at least %d", v1alpha1.MinProcessingUnits)
+	c.checkName(at.child("targetResource"), spec.TargetResource)
+	if spec.ProcessingUnits < v1alpha1.MinProcessingUnits {
+		c.refuse(at.child("processingUnits"), "must be at least %d, as in processingUnits: 1000", v1alpha1.MinProcessingUnits)
 	}
 	if spec.mercariSteps != (mercariSteps{}) {
-		c.warn(at, "the step sizes and intervals are not imported: an Override moves the bounds at once, and the autoscaler sets the pace")
+		c.warn(at, "scaleupStepSize, scaleupInterval, scaledownStepSize and scaledownInterval are not imported: an Override moves the bounds at once, and the autoscaler sets the pace")
 	}
 	importedFrom := append([]*manifest.Document{winner}, docs...)
 	c.add(&newObject{kind: v1alpha1.KindOverride, namespace: winner.Namespace, name: winner.Name, importedFrom: lo.Uniq(importedFrom)}, v1alpha1.OverrideSpec{
