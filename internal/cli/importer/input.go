@@ -72,7 +72,8 @@ func (in *input) refOf(doc *manifest.Document) object.Ref {
 }
 
 func (in *input) scaleTargetOf(doc *manifest.Document) key {
-	return in.key(cmp.Or(doc.Text("spec.scaleTargetRef.kind"), kedaDefaultKind), doc.Namespace, doc.Text("spec.scaleTargetRef.name"))
+	target := targetRef{Kind: doc.Text("spec.scaleTargetRef.kind"), Name: doc.Text("spec.scaleTargetRef.name")}.target()
+	return in.key(target.Kind, doc.Namespace, target.Name)
 }
 
 // all returns the documents of a kind, in any version. Of an object that is given twice the last counts, as with kubectl apply.

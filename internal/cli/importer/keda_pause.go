@@ -4,34 +4,21 @@ import (
 	"strconv"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
+	"tidetable.dev/tidetable/internal/engine/kinds"
 )
 
-// KEDA's annotations on a ScaledObject that change how it scales.
-const (
-	kedaPaused          = "autoscaling.keda.sh/paused"
-	kedaPausedReplicas  = "autoscaling.keda.sh/paused-replicas"
-	kedaPausedScaleIn   = "autoscaling.keda.sh/paused-scale-in"
-	kedaPausedScaleOut  = "autoscaling.keda.sh/paused-scale-out"
-	kedaForceActivation = "autoscaling.keda.sh/force-activation"
-)
+const kedaForceActivation = "autoscaling.keda.sh/force-activation"
 
 // kedaAnnotations also has those that only concern the HPA's owner and labels.
 var kedaAnnotations = []string{
-	kedaPaused, kedaPausedReplicas, kedaPausedScaleIn, kedaPausedScaleOut, kedaForceActivation,
+	kinds.KEDAPaused, kinds.KEDAPausedReplicas, kinds.KEDAPausedScaleIn, kinds.KEDAPausedScaleOut, kedaForceActivation,
 	"scaledobject.keda.sh/transfer-hpa-ownership", "scaledobject.keda.sh/hpa-excluded-labels", "validations.keda.sh/hpa-ownership",
-}
-
-// switchedOn reads an annotation as KEDA does: what is no boolean is true.
-func switchedOn(annotations map[string]string, name string) bool {
-	text, given := annotations[name]
-	on, err := strconv.ParseBool(text)
-	return given && (on || err != nil)
 }
 
 // pausedOneWay returns the annotation that lets a count change in one direction only, or "".
 func pausedOneWay(annotations map[string]string) string {
-	for _, name := range []string{kedaPausedScaleIn, kedaPausedScaleOut} {
-		if switchedOn(annotations, name) {
+	for _, name := range []string{kinds.KEDAPausedScaleIn, kinds.KEDAPausedScaleOut} {
+		if kinds.KEDASwitchedOn(annotations, name) {
 			return name
 		}
 	}
@@ -40,7 +27,7 @@ func pausedOneWay(annotations map[string]string) string {
 
 // pausedReplicas returns the count at which someone paused a ScaledObject. A downscaler pauses it too, and saves that count, or -1 for none.
 func pausedReplicas(annotations map[string]string) (count string, paused bool) {
-	count, paused = annotations[kedaPausedReplicas]
+	count, paused = annotations[kinds.KEDAPausedReplicas]
 	if saved, err := strconv.Atoi(annotations[downscalerPrefix+keyOriginal]); paused && err == nil {
 		return strconv.Itoa(saved), saved >= 0
 	}
@@ -50,19 +37,19 @@ func pausedReplicas(annotations map[string]string) (count string, paused bool) {
 // keepPause carries over what someone set by hand with KEDA's annotations.
 func (c *conversion) keepPause(sb *scheduleBuilder, object *kubeObject[scaledObjectSpec]) {
 	doc, annotations := sb.importedFrom[0], object.Metadata.Annotations
-	if switchedOn(annotations, kedaForceActivation) && sb.Default != nil && object.Spec.cools() {
+	if kinds.KEDASwitchedOn(annotations, kedaForceActivation) && sb.Default != nil && object.Spec.cools() {
 		at := annotationOf(doc, kedaForceActivation)
 		sb.addRule(at, v1alpha1.Rule{Name: "force-activation", Set: object.Spec.settings(object.Spec.lowestActive())})
 		c.warn(at, "activation is forced, so the rule force-activation keeps the count at %d or more; delete the rule to end that", object.Spec.lowestActive())
 	}
 
 	text, atCount := pausedReplicas(annotations)
-	if !atCount && !switchedOn(annotations, kedaPaused) {
+	if !atCount && !kinds.KEDASwitchedOn(annotations, kinds.KEDAPaused) {
 		return
 	}
-	at := annotationOf(doc, kedaPaused)
+	at := annotationOf(doc, kinds.KEDAPaused)
 	if atCount {
-		at = annotationOf(doc, kedaPausedReplicas)
+		at = annotationOf(doc, kinds.KEDAPausedReplicas)
 	}
 	switch count, err := strconv.ParseUint(text, 10, 31); {
 	case !object.Spec.onlyCron():

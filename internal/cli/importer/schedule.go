@@ -39,8 +39,8 @@ type targetRef struct {
 
 // target leaves out the apiVersion of a kind that Tidetable knows.
 func (r targetRef) target() v1alpha1.Target {
-	t := v1alpha1.Target{APIVersion: r.APIVersion, Kind: cmp.Or(r.Kind, kedaDefaultKind), Name: r.Name}
 	group, _, _ := strings.Cut(r.APIVersion, "/")
+	t := v1alpha1.Target{APIVersion: r.APIVersion, Kind: kinds.Builtin.Spelling(group, cmp.Or(r.Kind, kedaDefaultKind)), Name: r.Name}
 	if known := kinds.Builtin.Named(t.Kind); known != nil && (group == known.Group || group == "extensions") {
 		t.APIVersion = ""
 	}

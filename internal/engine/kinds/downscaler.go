@@ -35,7 +35,7 @@ var downscaledFields = map[string]downscaledField{
 	"postgresql.acid.zalan.do":                writes(savedCount, "spec.numberOfInstances"),
 	"HorizontalPodAutoscaler.autoscaling":     writes(savedCount, "spec.minReplicas"),
 	"AutoscalingRunnerSet.actions.github.com": writes(savedCount, "spec.minRunners"),
-	"ScaledObject.keda.sh":                    writes(savedPause, "metadata.annotations["+pausedReplicas+"]"),
+	"ScaledObject.keda.sh":                    writes(savedPause, "metadata.annotations["+KEDAPausedReplicas+"]"),
 	"CronJob.batch":                           writes(savedSuspend, "spec.suspend"),
 	"Job.batch":                               writes(savedSuspend, "spec.suspend"),
 	"PodDisruptionBudget.policy":              writes(savedBudget, "spec.minAvailable", "spec.maxUnavailable"),

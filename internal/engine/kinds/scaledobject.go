@@ -18,30 +18,40 @@ const (
 	idleReplicas = "idleReplicaCount"
 	// onlyResourceTriggers is the detail of one whose triggers are all cpu or memory.
 	onlyResourceTriggers = "triggers"
-
-	pausedReplicas = "autoscaling.keda.sh/paused-replicas"
-	paused         = "autoscaling.keda.sh/paused"
-	pausedScaleIn  = "autoscaling.keda.sh/paused-scale-in"
-	pausedScaleOut = "autoscaling.keda.sh/paused-scale-out"
 )
+
+// KEDA's annotations that pause a ScaledObject.
+const (
+	KEDAPausedReplicas = "autoscaling.keda.sh/paused-replicas"
+	KEDAPaused         = "autoscaling.keda.sh/paused"
+	KEDAPausedScaleIn  = "autoscaling.keda.sh/paused-scale-in"
+	KEDAPausedScaleOut = "autoscaling.keda.sh/paused-scale-out"
+)
+
+// KEDASwitchedOn reads an annotation as KEDA does: what is no boolean is true.
+func KEDASwitchedOn(annotations map[string]string, name string) bool {
+	text, given := annotations[name]
+	on, err := strconv.ParseBool(text)
+	return given && (on || err != nil)
+}
 
 // scaledObject sleeps through KEDA's pause annotation. Someone else's pause is an obstacle, and no rule ends it.
 var scaledObject = addition{
 	kind: schema.GroupKind{Group: "keda.sh", Kind: "ScaledObject"}, fixed: true,
 	storedNames: map[string]string{
-		"spec.minReplicaCount": "minReplicaCount", "spec.maxReplicaCount": "maxReplicaCount", "metadata.annotations[" + pausedReplicas + "]": pausedReplicas,
+		"spec.minReplicaCount": "minReplicaCount", "spec.maxReplicaCount": "maxReplicaCount", "metadata.annotations[" + KEDAPausedReplicas + "]": KEDAPausedReplicas,
 	},
 	complete: func(kind *object.Kind) {
 		makeAutoscaler(kind)
 		alsoRead(kind, readKEDADetails)
 		kind.Obstacles, kind.Advise = kedaObstacles, adviseKEDA
-		read, write, unpaused := kind.Values, kind.Fields, object.Field{Name: pausedReplicas}
+		read, write, unpaused := kind.Values, kind.Fields, object.Field{Name: KEDAPausedReplicas}
 		kind.Values = func(f object.Fields) plan.Values { return read(f.With(unpaused)) }
 		kind.Constrain = constrainKEDA
 		kind.Fields = func(v plan.Values, original object.Fields) object.Fields {
 			fields := write(v, original.With(unpaused))
 			if v.Max > 0 {
-				return fields.With(original.Get(pausedReplicas))
+				return fields.With(original.Get(KEDAPausedReplicas))
 			}
 			return fields
 		}
@@ -56,11 +66,9 @@ func readKEDADetails(o *object.Object, raw object.Raw) {
 		o.Details = append(o.Details, object.Field{Name: onlyResourceTriggers})
 	}
 	annotations := raw.GetAnnotations()
-	for _, name := range []string{paused, pausedScaleIn, pausedScaleOut} {
-		if text, given := annotations[name]; given {
-			if on, err := strconv.ParseBool(text); on || err != nil { // as KEDA reads it
-				o.Details = append(o.Details, object.Field{Name: name})
-			}
+	for _, name := range []string{KEDAPaused, KEDAPausedScaleIn, KEDAPausedScaleOut} {
+		if KEDASwitchedOn(annotations, name) {
+			o.Details = append(o.Details, object.Field{Name: name})
 		}
 	}
 }
@@ -80,14 +88,14 @@ func kedaObstacles(o *object.Object, original object.Fields) (obstacles object.O
 		obstacles.Min = "while no trigger is active KEDA keeps the workload at idleReplicaCount, below any min; remove spec.idleReplicaCount"
 	}
 	switch {
-	case original.Get(pausedReplicas).Value != "":
-		obstacles.Sleep = pausedBy(pausedReplicas, wholly)
-	case o.Details.Has(paused):
-		obstacles.Sleep = pausedBy(paused, wholly)
-	case o.Details.Has(pausedScaleOut):
-		obstacles.Sleep = pausedBy(pausedScaleOut, "its scaling out, so it is neither raised nor put to sleep")
-	case o.Details.Has(pausedScaleIn):
-		obstacles.Sleep = pausedBy(pausedScaleIn, "its scaling in, so it is neither lowered nor put to sleep")
+	case original.Get(KEDAPausedReplicas).Value != "":
+		obstacles.Sleep = pausedBy(KEDAPausedReplicas, wholly)
+	case o.Details.Has(KEDAPaused):
+		obstacles.Sleep = pausedBy(KEDAPaused, wholly)
+	case o.Details.Has(KEDAPausedScaleOut):
+		obstacles.Sleep = pausedBy(KEDAPausedScaleOut, "its scaling out, so it is neither raised nor put to sleep")
+	case o.Details.Has(KEDAPausedScaleIn):
+		obstacles.Sleep = pausedBy(KEDAPausedScaleIn, "its scaling in, so it is neither lowered nor put to sleep")
 		return obstacles
 	}
 	obstacles.Min = cmp.Or(obstacles.Sleep, obstacles.Min)
@@ -100,10 +108,10 @@ func constrainKEDA(o *object.Object, original object.Fields, v plan.Values) plan
 	if v.Max == 0 {
 		return lo.Ternary(kedaObstacles(o, original).Sleep == "", v, own)
 	}
-	if o.Details.Has(pausedScaleOut) {
+	if o.Details.Has(KEDAPausedScaleOut) {
 		v.Min = min(v.Min, max(own.Min, live.Min))
 	}
-	if o.Details.Has(pausedScaleIn) {
+	if o.Details.Has(KEDAPausedScaleIn) {
 		v.Max = max(v.Max, min(own.Max, live.Max))
 	}
 	least, _ := leastKEDAMin(o, own)
