@@ -64,20 +64,22 @@ func (c *conversion) bridgeGaps(sb *scheduleBuilder, spec *scaledObjectSpec, win
 	}
 	slices.SortFunc(starts, time.Time.Compare)
 
+	// uncovered drops the gaps throughout which other windows give a count.
+	uncovered := func(gaps []window.Interval, count int32) []window.Interval {
+		if len(gaps) == 0 {
+			return nil
+		}
+		enough := window.Fixed(slices.Concat(lo.Filter(intervals, func(_ []window.Interval, j int) bool { return windows[j].count >= count })...))
+		return slices.DeleteFunc(gaps, func(gap window.Interval) bool { return slices.Contains(enough.Intervals(gap.Start, gap.End), gap) })
+	}
 	stabilization, cooldown := spec.delays()
 	for i, w := range windows {
-		bridge := func(name string, count int32, gaps []window.Interval) {
-			if len(gaps) == 0 {
-				return
-			}
-			enough := window.Fixed(slices.Concat(lo.Filter(intervals, func(_ []window.Interval, j int) bool { return windows[j].count >= count })...))
-			gaps = slices.DeleteFunc(gaps, func(gap window.Interval) bool { return slices.Contains(enough.Intervals(gap.Start, gap.End), gap) })
-			if len(gaps) > 0 {
-				sb.addRule(w.origin, v1alpha1.Rule{Name: name, When: when(gapSpan(w.span, gaps, byClock)), Set: spec.settings(count)})
-			}
+		// The cooldown runs only while no trigger is active. The count stays through it, as the HPA kept it for the first minutes.
+		gaps := slices.Concat(uncovered(gapsAfter(intervals[i], starts, cooldown), 1), uncovered(gapsAfter(intervals[i], starts, stabilization), w.count))
+		if len(gaps) > 0 {
+			gaps = window.Fixed(gaps).Intervals(starts[0], starts[len(starts)-1])
+			sb.addRule(w.origin, v1alpha1.Rule{Name: "gap", When: when(gapSpan(w.span, gaps, byClock)), Set: spec.settings(w.count)})
 		}
-		bridge("gap", w.count, gapsAfter(intervals[i], starts, 0, stabilization))
-		bridge("cooldown", spec.lowestActive(), gapsAfter(intervals[i], starts, stabilization, cooldown))
 	}
 }
 
@@ -98,9 +100,9 @@ func (c *conversion) sampleWindows(windows []cronWindow, byClock bool) [][]windo
 	})
 }
 
-// gapsAfter returns the times from each end of a window to the last start that follows within longest, if that is later than shortest.
+// gapsAfter returns the times from each end of a window to the last start that follows within longest.
 // A gap ends at the window's own next start at the latest.
-func gapsAfter(own []window.Interval, starts []time.Time, shortest, longest time.Duration) []window.Interval {
+func gapsAfter(own []window.Interval, starts []time.Time, longest time.Duration) []window.Interval {
 	var gaps []window.Interval
 	for k, i := range own {
 		limit := i.End.Add(longest)
@@ -108,7 +110,7 @@ func gapsAfter(own []window.Interval, starts []time.Time, shortest, longest time
 			limit = window.Earlier(limit, own[k+1].Start)
 		}
 		n := sort.Search(len(starts), func(n int) bool { return starts[n].After(limit) })
-		if n > 0 && starts[n-1].Sub(i.End) > max(shortest, 0) {
+		if n > 0 && starts[n-1].After(i.End) {
 			gaps = append(gaps, window.Interval{Start: i.End, End: starts[n-1]})
 		}
 	}

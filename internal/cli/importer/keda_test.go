@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/robfig/cron/v3"
+	"github.com/samber/lo"
 
 	"tidetable.dev/tidetable/internal/engine/plan"
 )
@@ -49,12 +50,13 @@ func TestKEDAGapsAndPauses(t *testing.T) {
 		{"no cooldown", scaledObject("", "cooldownPeriod: 0", morning, noon), stops, ""},
 		{"a short cooldown", scaledObject("", "cooldownPeriod: 30", morning, noon), stops, "cooldownPeriod"},
 		{"a long gap", scaledObject("", "", early, noon), "Mon 00:00=0 Mon 08:00=4 Mon 11:30=0 Mon 12:00=4 Mon 18:00=0", ""},
-		{"a long cooldown", scaledObject("", "cooldownPeriod: 3600", early, noon), "Mon 00:00=0 Mon 08:00=4 Mon 11:30=1 Mon 12:00=4 Mon 18:00=0", "cooldownPeriod"},
-		{"idle", scaledObject("", "cooldownPeriod: 3600, idleReplicaCount: 0, minReplicaCount: 2", early, noon),
-			"Mon 00:00=0 Mon 08:00=4 Mon 11:30=2 Mon 12:00=4 Mon 18:00=0", "cooldownPeriod"},
+		{"a long cooldown", scaledObject("", "cooldownPeriod: 3600", early, noon), bridged, "cooldownPeriod"},
+		{"idle", scaledObject("", "cooldownPeriod: 3600, idleReplicaCount: 0, minReplicaCount: 2", early, noon), bridged, "cooldownPeriod"},
 		{"a minimum", scaledObject("", "minReplicaCount: 2, cooldownPeriod: 0", morning, noon), "Mon 00:00=2 Mon 08:00=4 Mon 18:00=2", ""},
 		{"no stabilization", scaledObject("", "advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleDown: {stabilizationWindowSeconds: 0}}}}", morning, noon),
-			"Mon 00:00=0 Mon 08:00=4 Mon 11:59=1 Mon 12:00=4 Mon 18:00=0", "horizontalPodAutoscalerConfig"},
+			bridged, "horizontalPodAutoscalerConfig"},
+		{"no cooldown while another is active", scaledObject("", "cooldownPeriod: 3600", early, noon, trigger(utc, "0 8 * * *", "0 18 * * *", 2)),
+			"Mon 00:00=0 Mon 08:00=4 Mon 11:30=2 Mon 12:00=4 Mon 18:00=0", "cooldownPeriod"},
 		{"another count", scaledObject("", "", morning, trigger(utc, "0 12 * * *", "0 18 * * *", 2)), "Mon 00:00=0 Mon 08:00=4 Mon 12:00=2 Mon 18:00=0", ""},
 		{"another zone", scaledObject("", "", morning, trigger("Asia/Kolkata", "30 17 * * *", "30 23 * * *", 4)), bridged, ""},
 		{"midnight", scaledObject("", "", trigger(utc, "0 0 * * *", "59 23 * * *", 4)), "Mon 00:00=4", ""},
@@ -122,7 +124,7 @@ func TestKEDAScalesDownInNoGapThatItBridged(t *testing.T) {
 			for ; desired[m+until] == 0 && until < 100; until++ {
 			}
 			most, least, gap := max(lowest, 1), base, since+until-1
-			for _, n := range desired[m-stabilization : m+1] {
+			for _, n := range desired[m-max(stabilization, lo.Ternary(base == 0, cooldown, 0)) : m+1] {
 				most = max(most, n)
 			}
 			switch {
@@ -130,10 +132,8 @@ func TestKEDAScalesDownInNoGapThatItBridged(t *testing.T) {
 				least = desired[m]
 			case base == 0 && since > cooldown:
 				most = 0
-			case gap <= stabilization && (base > 0 || gap <= cooldown):
+			case gap <= lo.Ternary(base == 0, cooldown, stabilization):
 				least = desired[m-since]
-			case gap <= cooldown:
-				least = max(lowest, 1)
 			}
 			if at := from.Add(time.Duration(m) * time.Minute); int(p.At(at).Min) < least || int(p.At(at).Min) > most {
 				t.Fatalf("%s\nas\n%s\nat %s: got %d, want %d to %d", text, written(t, result.Output), at, p.At(at).Min, least, most)
