@@ -45,7 +45,7 @@ func Compile(spec *v1alpha1.CalendarSpec, now time.Time) (*Calendar, problem.Lis
 		years:   map[int]func() *occurrenceSet{},
 	}
 	if len(b.table) > 0 { // a feed may have an event of that name in another year, but the table has all its names
-		c.unmatched = b.unmatched()
+		c.unmatched = b.unmatched(b.table[0].code)
 	}
 	if b.problems = append(b.problems, c.Problems(now)...); b.problems.Refused() {
 		return nil, b.problems

@@ -63,11 +63,11 @@ func match(parts []namePart, names []string) (found bool) {
 	return found
 }
 
-// unmatched warns of each part that was in no name.
-func (f filter) unmatched() (problems problem.List) {
+// unmatched warns of each part that was in no name. The code is one to look the names up by.
+func (f filter) unmatched(code string) (problems problem.List) {
 	for _, part := range slices.Concat(f.include, f.exclude) {
 		if !part.matched {
-			problems.Warn(part.path, "no holiday or event has %q in its name; `tidetable calendar --next 30` lists the names", part.text)
+			problems.Warn(part.path, "no holiday or event has %q in its name; `tidetable calendar names --holidays %s --next 30` lists them", part.text, code)
 		}
 	}
 	return problems
