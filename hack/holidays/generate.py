@@ -71,6 +71,17 @@ def named_dates(country, english, local):
     return dates
 
 
+def last_complete_year(english):
+    """A yearly holiday that stops in the 2030s or later has outrun the library's dates for its calendar, as the Hindu ones do."""
+    years = defaultdict(set)
+    for day in english:
+        for name in english.get_list(day):
+            years[name.split(" (")[0]].add(day.year)
+    ends = (max(of) for of in years.values() if all(max(of) - back in of for back in range(5)))
+    # A holiday near New Year may skip the last year.
+    return min((end for end in ends if 2030 <= end < max(english.years) - 1), default=max(english.years))
+
+
 def working_week(english):
     """Returns the weekend, with Sunday as 0, and the days of it on which people work."""
     days = days_of(english.years)
@@ -89,7 +100,7 @@ def read_country(country, subdivisions):
     regions, shared, checksums = {}, defaultdict(list), []
     for subdivision in [None, *subdivisions]:
         code, english = code_of(country, subdivision), load(country, subdivision, "en_US")
-        regions[code] = working_week(english)
+        regions[code] = working_week(english) | {"lastCompleteYear": last_complete_year(english)}
         for names, dates in named_dates(country, english, load(country, subdivision, None)).items():
             shared[names, tuple(dates)].append(code)
         working = filter(english.is_working_day, days_of(english.years))

@@ -45,8 +45,8 @@ func newExplainCommand(app *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := found[0].Covers(instant, instant); err != nil {
-				return invalidf("--at: %w; write a time between those", err)
+			if err := app.checkCalendars(found, "--at", instant, instant); err != nil {
+				return err
 			}
 			past := len(in.files) == 0 && instant.Before(now)
 			if past {

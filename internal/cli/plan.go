@@ -146,10 +146,13 @@ func (o *planOptions) setRange(p *render.Plan) (err error) {
 	case p.Until.After(p.From.AddDate(maxPlanYears, 0, 1)):
 		return invalidf("--until: a plan covers at most %d years; write an earlier time, or a length such as 365d", maxPlanYears)
 	}
-	for _, t := range p.Targets {
-		if err := t.Covers(p.From, p.Until); err != nil {
-			return invalidf("--from, --until: %w; write times between those", err)
-		}
+	return o.checkCalendars(p.Targets, "--from and --until", p.From, p.Until)
+}
+
+// checkCalendars fails for times, given by some flags, that a Calendar does not know.
+func (app *app) checkCalendars(targets []*timeline.Target, flags string, from, until time.Time) error {
+	if err := app.reportAsFlags(timeline.CheckRange(targets, from, until)); err != nil {
+		return invalidf("%w; keep %s within that", err, flags)
 	}
 	return nil
 }

@@ -147,12 +147,12 @@ func (p *plans) plan(namespace string, keys []object.Ref) *namespacePlan {
 		case t.Work(shown.From, shown.Until) > maxWork:
 			notices.Insert(t.String() + " changes too often to be drawn; tidetable plan shows a shorter time.")
 		default:
-			if err := t.Covers(shown.From, shown.Until); err != nil {
-				notices.Insert(err.Error() + "; from then on it stays as it is.")
-			}
 			shown.Targets, plan.pause = append(shown.Targets, t), t.Pause
 			wakes.Insert(lo.Filter(t.Sources, func(s *source.Source, _ int) bool { return s.WakesAll() })...)
 		}
+	}
+	for _, p := range timeline.CheckRange(shown.Targets, shown.From, shown.Until) {
+		notices.Insert(p.String() + ".")
 	}
 	if len(shown.Targets) == 0 && notices.Len() == 0 {
 		return nil

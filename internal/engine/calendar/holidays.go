@@ -1,7 +1,6 @@
 package calendar
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -9,14 +8,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"tidetable.dev/tidetable/internal/engine/holidays"
+	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/window"
 )
 
 // tableYears are the years for which a code's days are known.
 type tableYears struct {
-	code        string
-	path        *field.Path
-	first, last int
+	code                      string
+	path                      *field.Path
+	first, lastComplete, last int
 }
 
 func (y tableYears) start() time.Time {
@@ -38,14 +38,22 @@ func (c *Calendar) KnownAt(now time.Time) bool {
 	return c != nil && (len(c.table) == 0 || now.Before(c.Expiry()))
 }
 
-// Covers says why the Calendar's days are not known throughout [from, until), or is nil.
-func (c *Calendar) Covers(from, until time.Time) error {
+// CheckRange refuses a range in which the Calendar's days are not known, and warns of one in which some are missing.
+func (c *Calendar) CheckRange(from, until time.Time) (problems problem.List) {
 	for _, y := range c.table {
 		if from.Before(y.start().Add(-day)) || until.After(y.expiry()) { // the first year begins a day earlier in some zones
-			return fmt.Errorf("the holidays of %s are known only from %s until %s", y.code, y.start().Format(time.DateOnly), y.expiry().Format(time.DateOnly))
+			problems.Refuse(nil, "the holidays of %s are known only from %s until %s", y.code, y.start().Format(time.DateOnly), y.expiry().Format(time.DateOnly))
+		} else {
+			y.warnIfIncomplete(nil, until, &problems)
 		}
 	}
-	return nil
+	return problems
+}
+
+func (y tableYears) warnIfIncomplete(path *field.Path, at time.Time, problems *problem.List) {
+	if at.UTC().Year() > y.lastComplete {
+		problems.Warn(path, "some holidays of %s are known only for the years to %d; add the later ones under dates", y.code, y.lastComplete)
+	}
 }
 
 // addRegions adds a series for each code, from those of its holidays that the filter keeps.
@@ -60,7 +68,7 @@ func (b *builder) addRegions(codes []string, path *field.Path, days func(*holida
 			continue
 		}
 		r.Holidays = slices.DeleteFunc(r.Holidays, func(h holidays.Holiday) bool { return !b.keeps(h.Names...) })
-		b.table = append(b.table, tableYears{r.Code, path.Index(i), r.FirstYear, r.LastYear})
+		b.table = append(b.table, tableYears{r.Code, path.Index(i), r.FirstYear, r.LastCompleteYear, r.LastYear})
 		b.addSeries(func(year int) []occurrence { return days(r, year) }, day)
 	}
 }

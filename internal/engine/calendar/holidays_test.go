@@ -5,6 +5,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"tidetable.dev/tidetable/internal/engine/problem"
 )
 
 func TestHolidays(t *testing.T) {
@@ -68,15 +70,27 @@ func TestPastTheTablesLastYear(t *testing.T) {
 	} {
 		again, problems := Compile(&s, at)
 		known := at.Before(c.Expiry())
-		if (again != nil) != known || c.KnownAt(at) != known || c.Problems(at).Refused() == known || (c.Covers(now, at.Add(1)) == nil) != known {
+		if (again != nil) != known || c.KnownAt(at) != known || c.Problems(at).Refused() == known || c.CheckRange(now, at.Add(1)).Refused() == known {
 			t.Errorf("at %s it should be known: %t", at, known)
 		}
 		if (len(problems) == 0) != (want == "") || want != "" && !strings.Contains(problems[0].Message, want) {
 			t.Errorf("at %s: got %v, want %q", at, problems, want)
 		}
 	}
-	if c.Covers(newYear(2024), now) == nil || !mustCompile(t, spec{Dates: s.Dates}).KnownAt(newYear(2300)) {
+	if !c.CheckRange(newYear(2024), now).Refused() || !mustCompile(t, spec{Dates: s.Dates}).KnownAt(newYear(2300)) {
 		t.Error("only a Calendar with holidays has years that are unknown")
+	}
+}
+
+func TestHolidaysThatRunOutFirstAreWarnedOf(t *testing.T) {
+	c := mustCompile(t, spec{Holidays: []string{"IN"}})
+	if quiet := append(c.Problems(newYear(2034)), c.CheckRange(now, newYear(2035))...); len(quiet) > 0 {
+		t.Error(quiet)
+	}
+	for _, problems := range []problem.List{c.Problems(newYear(2035)), c.CheckRange(now, newYear(2037))} {
+		if problems.Refused() || !strings.Contains(strings.Join(problems.Warnings(), ""), "some holidays of IN are known only for the years to 2035") {
+			t.Errorf("got %v", problems)
+		}
 	}
 }
 

@@ -60,6 +60,8 @@ func (c *Calendar) Problems(now time.Time) problem.List {
 		} else if !now.AddDate(1, 0, 0).Before(y.expiry()) {
 			problems.Warn(y.path, "the holidays of %s are known only until %s, and from then on the targets stay as they are; %s",
 				y.code, y.expiry().Format(time.DateOnly), advice)
+		} else {
+			y.warnIfIncomplete(y.path, now.AddDate(1, 0, 0), &problems)
 		}
 	}
 	if len(problems) == 0 {

@@ -14,8 +14,12 @@ type Region struct {
 	Code string
 	// Nothing is known outside these years.
 	FirstYear, LastYear int
-	Holidays            []Holiday
-	workingWeek
+	// LastCompleteYear is earlier where the dates of some holidays run out first.
+	LastCompleteYear int
+
+	Holidays        []Holiday
+	Weekend         []time.Weekday
+	WeekendWorkdays []string
 }
 
 // Holiday is a day off, in every year that has it.

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/samber/lo"
 )
@@ -26,13 +25,8 @@ var table = sync.OnceValue(func() fs.FS { return lo.Must(zip.NewReader(strings.N
 // country is one file of the table.
 type country struct {
 	FirstYear, LastYear int
-	Regions             map[string]workingWeek
+	Regions             map[string]Region
 	Holidays            []Holiday
-}
-
-type workingWeek struct {
-	Weekend         []time.Weekday
-	WeekendWorkdays []string
 }
 
 var separators = strings.NewReplacer("_", "-", " ", "-")
@@ -42,12 +36,13 @@ func Find(text string) (*Region, error) {
 	code := separators.Replace(strings.ToUpper(strings.TrimSpace(text)))
 	countryCode, _, _ := strings.Cut(code, "-")
 	c := readCountry(countryCode)
-	week, known := c.Regions[code]
+	r, known := c.Regions[code]
 	if !known {
 		return nil, fmt.Errorf("no holidays are known for %q; write %s, or list the days under dates or ics", text, suggest(countryCode))
 	}
-	own := slices.DeleteFunc(c.Holidays, func(h Holiday) bool { return !slices.Contains(h.Regions, code) })
-	return &Region{Code: code, FirstYear: c.FirstYear, LastYear: c.LastYear, Holidays: own, workingWeek: week}, nil
+	r.Code, r.FirstYear, r.LastYear = code, c.FirstYear, c.LastYear
+	r.Holidays = slices.DeleteFunc(c.Holidays, func(h Holiday) bool { return !slices.Contains(h.Regions, code) })
+	return &r, nil
 }
 
 // readCountry returns a country without regions if the table lacks it.

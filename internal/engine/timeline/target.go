@@ -2,7 +2,6 @@
 package timeline
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,10 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"tidetable.dev/tidetable/api/v1alpha1"
 	"tidetable.dev/tidetable/internal/engine/calendar"
 	"tidetable.dev/tidetable/internal/engine/ledger"
 	"tidetable.dev/tidetable/internal/engine/object"
 	"tidetable.dev/tidetable/internal/engine/plan"
+	"tidetable.dev/tidetable/internal/engine/problem"
 	"tidetable.dev/tidetable/internal/engine/savings"
 	"tidetable.dev/tidetable/internal/engine/source"
 	"tidetable.dev/tidetable/internal/engine/target"
@@ -144,14 +145,15 @@ func (t *Target) Holidays() []Holidays {
 	}))
 }
 
-// Covers says why the target's plan is not known throughout [from, until), or is nil.
-func (t *Target) Covers(from, until time.Time) error {
-	for _, h := range t.Holidays() {
-		if err := h.Calendar.Covers(from, until); err != nil {
-			return fmt.Errorf("%s follows Calendar %q, and %w", t.Qualified(), h.Name, err)
+// CheckRange refuses a range for which a Calendar of the targets is unknown, and warns of one for which it is incomplete.
+func CheckRange(targets []*Target, from, until time.Time) (problems problem.List) {
+	for _, h := range lo.Uniq(lo.FlatMap(targets, func(t *Target, _ int) []Holidays { return t.Holidays() })) {
+		for _, p := range h.Calendar.CheckRange(from, until) {
+			p.Field = v1alpha1.KindCalendar + "/" + h.Name
+			problems = append(problems, p)
 		}
 	}
-	return nil
+	return lo.Uniq(problems)
 }
 
 // Zones lists the time zones of the targets' Schedules, without repeats.
