@@ -1,7 +1,6 @@
 package object
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/utils/lru"
 
 	"tidetable.dev/tidetable/api/v1alpha1"
@@ -60,12 +60,13 @@ type Value string
 // MarshalJSON implements json.Marshaler.
 func (v Value) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(v, "null")), nil }
 
-// UnmarshalJSON implements json.Unmarshaler.
+// UnmarshalJSON spells a value as one that is read from a field, or it could never equal that.
 func (v *Value) UnmarshalJSON(text []byte) error {
-	var compact bytes.Buffer
-	err := json.Compact(&compact, text)
-	if *v = Value(compact.String()); *v == "null" {
-		*v = ""
+	var decoded any
+	err := utiljson.Unmarshal(text, &decoded)
+	if *v = ""; decoded != nil {
+		text, _ = json.Marshal(decoded) // it was decoded from JSON
+		*v = Value(text)
 	}
 	return err
 }

@@ -11,6 +11,14 @@ import (
 	"tidetable.dev/tidetable/test/framework/fixture"
 )
 
+func TestAnOriginalInAnotherSpellingEqualsTheField(t *testing.T) {
+	const text = `{"object":"NodePool/web","fields":{"budgets":{"original":[ {"reasons":["Empty"], "nodes":"\u0035"} ]}}}`
+	o := fixture.Object(t, build.NodePool("web").Budgets(build.Budget{Nodes: "5", Reasons: []string{"Empty"}}).Annotation(v1alpha1.OriginalsAnnotation, text))
+	if got, want := string(o.Annotation.Originals["budgets"].Value), o.Fields.Get("budgets").Value; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 // Whoever can edit an object can write any annotation. Its release must still write only the kind's own fields, with
 // values of their types, and the annotation that Tidetable writes next must read back as the same originals.
 func FuzzAnnotation(f *testing.F) {
