@@ -67,7 +67,8 @@ def named_dates(country, english, local):
                 taken = set().union(*(translations[other] for other in english.get_list(day)))
                 local_names = [other for other in local.get_list(day) if other not in taken]
             others = [other for where, of, other in OTHER_NAMES if where == country and of in (name, name.split(" (")[0])]
-            dates[tuple(dict.fromkeys([marked(name, day, english), *local_names, *others]))].append(day.isoformat())
+            shown = " / ".join([marked(name, day, english), *(other for other in local_names if other != name)])
+            dates[shown, *others].append(day.isoformat())
     return dates
 
 

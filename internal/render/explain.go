@@ -107,7 +107,7 @@ func (e explanation) answer(w io.Writer) {
 	table.Flush()
 }
 
-// calendarEntries is such as "Calendar/holidays has Karfreitag, which is excluded from Schedule/shop/office-hours".
+// calendarEntries is such as "Calendar/holidays has Christmas Day, which is excluded from Schedule/shop/office-hours".
 func (e explanation) calendarEntries(s *source.Source, use source.CalendarUse) []string {
 	if use.Calendar == nil {
 		return nil

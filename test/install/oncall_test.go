@@ -62,7 +62,7 @@ func TestOnCallWithOnlyTheEditRole(t *testing.T) {
 		}
 		return nil
 	})
-	framework.Contains(t, ana.Exits(0, "tidetable", "explain", "deploy/web", "--at", "2099-12-25T12:00"),
+	framework.Contains(t, ana.Exits(0, "tidetable", "explain", "deploy/web", "--at", "2049-12-25T12:00"),
 		"ClusterSchedule/dev/default", "Calendar/holidays has Christmas Day, which is excluded from ClusterSchedule/dev/work")
 	if public := ana.Kubectl("get", "publicclusterschedules", "-o", "yaml"); strings.Contains(public, "secret-project") || !strings.Contains(public, "holidays") {
 		t.Errorf("she reads %s", public)

@@ -41,12 +41,12 @@ func TestMouseAndThemes(t *testing.T) {
 	b := newTab(t)
 	b.prefer("light")
 	b.openShop()
-	b.expect(body, "Karfreitag", "clocks +1h", "office-hours", "easter-sale", "900 saved", "money only when nodes go")
+	b.expect(body, "Good Friday", "clocks +1h", "office-hours", "easter-sale", "900 saved", "money only when nodes go")
 	b.expect(totals, "Replica-hours saved 2,071 (54%)", "Core-hours saved 450", "GiB-hours saved 900", "Worth, if nodes go 18.04")
 	b.expect(`document.querySelectorAll("line.now").length`, "3")
 
 	b.hover(1, 2.5/9)
-	b.expect(tip, "min=3 max=30", "because Schedule/shop/default", "Calendar/holidays: Karfreitag")
+	b.expect(tip, "min=3 max=30", "because Schedule/shop/default", "Calendar/holidays: Good Friday / Karfreitag")
 	b.hover(1, 3.6/9)
 	b.expect(tip, "HorizontalPodAutoscaler/shop in prod", "min=18 max=30", "because Override/easter-sale",
 		"from Sat 27 Mar 2027 10:00:00 +01:00", "until Sat 27 Mar 2027 20:00:00 +01:00, Europe/Berlin")
@@ -76,7 +76,7 @@ func TestKeyboard(t *testing.T) {
 	b.do(chromedp.Focus("#theme"), chromedp.KeyEvent(kb.Tab+kb.Tab+kb.Tab+kb.ArrowRight))
 	b.expect(tip, "Deployment/checkout", "from Wed 24 Mar 2027 07:00:00", "replicas=6", "because original")
 	b.do(chromedp.KeyEvent(strings.Repeat(kb.ArrowRight, 4)))
-	b.expect(tip, "from Thu 25 Mar 2027 20:00:00", "Calendar/holidays: Karfreitag")
+	b.expect(tip, "from Thu 25 Mar 2027 20:00:00", "Calendar/holidays: Good Friday / Karfreitag")
 	b.do(chromedp.KeyEvent(kb.End))
 	b.expect(tip, "from Thu 1 Apr 2027 20:00:00 +02:00", "until Fri 2 Apr 2027 07:00:00", "ClusterSchedule/dev/asleep")
 	b.choose("zone", "Asia/Tokyo")

@@ -24,7 +24,7 @@ type Region struct {
 
 // Holiday is a day off, in every year that has it.
 type Holiday struct {
-	// Names start with the English one, which says "observed" or "estimated" where that applies.
+	// Names start with the one to show: "Good Friday / Karfreitag", with "observed" or "estimated" where that applies.
 	Names   []string
 	Regions []string
 	Dates   []string
